@@ -16,6 +16,7 @@ setup(
     # Floors are Debian 12's versions, so that installing never upgrades a QIIME 2 environment.
     install_requires=[
         "biom-format>=2.1.12",
+        "decorator>=4",
         "networkx>=2.8",
         "numba>=0.56",
         "numpy>=1.24",
@@ -26,7 +27,7 @@ setup(
         "threadpoolctl>=3.1",
     ],
     extras_require={
-        "test": ["hypothesis", "playwright", "pytest", "scikit-learn"],
+        "test": ["hypothesis", "playwright", "pytest", "pytest-xdist", "scikit-learn"],
         "dev": ["build", "mypy", "ruff"],
         "benchmarks": ["gglasso"],
     },

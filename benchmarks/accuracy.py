@@ -14,11 +14,11 @@ import qiime2
 from common import DATA, public_table
 
 from q2_micronet import infer
-from q2_micronet.core.design import Design
-from q2_micronet.core.methods import Estimator
+from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import workers
 from q2_micronet.core.study import Study, prepare_study
-from q2_micronet.core.table import PreparedTable
+from q2_micronet.core.study.design import Design
+from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.simulation import counts
 from q2_micronet.simulation.scoring import score_edges
 from q2_micronet.simulation.study import Scenario, draw_study
@@ -69,7 +69,7 @@ def score(draw, scenario, seed, pool):
     study, values, design = draw(replace(scenario, topology=TOPOLOGIES[seed % 3]), seed)
     design = Design(**{"covariates": np.empty((values.shape[1], 0)), **design})
     table = PreparedTable(values.astype(float), None, None, None, ())
-    edges = Estimator().run(Study((table,), design), seed, pool)
+    edges = MicroNet(random_seed=seed).estimate(Study((table,), design), pool)
     return asdict(score_edges(study.truth, edges, len(values))[0])
 
 
@@ -126,7 +126,7 @@ def real(pool):
         )
         rows[f"{name}, two seeds"] = {
             **overlap(*(infer(public_table(name), random_seed=seed) for seed in (0, 1))),
-            "when shuffled": Estimator().run(replace(study, tables=(shuffled,)), 0, pool).selected.sum(),
+            "when shuffled": MicroNet().estimate(replace(study, tables=(shuffled,)), pool).selected.sum(),
         }
     design = {
         "metadata": qiime2.Metadata.load(f"{DATA}/hmp2_ibd_genus.metadata.tsv"),

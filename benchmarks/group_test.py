@@ -18,10 +18,10 @@ from common import DATA, public_table
 from group_studies import Plan, draw
 
 from q2_micronet import compare_groups
-from q2_micronet.analysis.groups import GroupTest
-from q2_micronet.core.methods import Estimator
+from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import SERIAL, workers
 from q2_micronet.core.study import prepare_study
+from q2_micronet.resampling.groups import GroupTest
 from q2_micronet.simulation.study import as_table
 
 LEVEL = 0.05
@@ -127,7 +127,7 @@ def null(studies, pool):
 
 def summaries(studies, pool):
     def measure(study, groups, seed):
-        found = GroupTest(study, groups, 19, seed, SERIAL).summaries(Estimator())
+        found = GroupTest(study, groups, 19, seed, SERIAL).summaries(MicroNet())
         return {
             "edge count rejects": found.p_value[0] <= LEVEL,
             "mean of all": np.mean(found.p_value <= LEVEL),

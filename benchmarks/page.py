@@ -17,7 +17,7 @@ import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
 from q2_micronet import visualize
-from q2_micronet.analysis.node_statistics import annotate
+from q2_micronet.networks.node_statistics import annotate
 
 # Drags the network for 60 frames, and returns the milliseconds that each took.
 PAN = """async () => {

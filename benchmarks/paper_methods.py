@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 from common import DATA, public_table, run_fastspar, seconds
 
-from q2_micronet import baselines
-from q2_micronet.core import published
+from q2_micronet.core.estimator import BASELINES, MicroNet
 from q2_micronet.core.runtime import SERIAL, workers
-from q2_micronet.core.table import prepare
+from q2_micronet.core.study import Study
+from q2_micronet.core.study.design import Design
+from q2_micronet.core.study.table import prepare
 from q2_micronet.simulation.scoring import score_edges
 from q2_micronet.simulation.study import Scenario, draw_study
 
@@ -29,12 +30,8 @@ def public(name):
 
 
 def run(table, method, seed=0, **options):
-    rng = np.random.default_rng(seed)
-    if method == "published":
-        return published.estimate(
-            table, max_fdr=0.1, schedule=published.DEFAULT_SCHEDULE, rng=rng, pool=SERIAL
-        )
-    return baselines.estimate(table, method, options, False, rng, SERIAL)
+    study = Study((table,), Design(np.empty((table.values.shape[1], 0))))
+    return MicroNet(method, random_seed=seed, options=options).estimate(study, SERIAL)
 
 
 def accuracy():
@@ -82,7 +79,7 @@ def speed():
     """Seconds of each estimator on one thread, compiled, without building the graph."""
     tables = {"50 x 500": draw_study(Scenario(), 0).table}
     tables |= {name: public(name) for name in ("amgut.tsv", "baxter_crc.tsv")}
-    for method in ("published", *baselines.METHODS):
+    for method in ("published", *BASELINES):
         run(draw_study(Scenario(n_samples=50, n_features=10), 0).table, method)
         times = ", ".join(f"{name} {seconds(run, table, method):.3f}" for name, table in tables.items())
         print(f"{method}: {times}", flush=True)

@@ -17,7 +17,7 @@ from common import public_table, run_fastspar, seconds
 from threadpoolctl import threadpool_limits
 
 from q2_micronet import infer
-from q2_micronet.core.methods import Estimator
+from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import workers
 from q2_micronet.core.study import prepare_study
 
@@ -27,7 +27,7 @@ GGLASSO_MOST_FEATURES = 500  # past this it takes many minutes
 
 def run_estimator(table, threads):
     with workers(threads) as pool:
-        Estimator().run(prepare_study([table], 0), 0, pool)
+        MicroNet().estimate(prepare_study([table], 0), pool)
 
 
 def run_gglasso(table, threads):

@@ -1,30 +1,37 @@
-"""Infer which taxa of a microbiome depend directly on which."""
+"""Infer which taxa of a microbiome depend directly on which.
 
-from q2_micronet.actions.baseline import infer_baseline
-from q2_micronet.actions.benchmark import benchmark_batch, merge_benchmarks, summarize_benchmark
-from q2_micronet.actions.compare import compare_groups, compare_networks
-from q2_micronet.actions.discretize import discretize
-from q2_micronet.actions.evaluate import evaluate
-from q2_micronet.actions.filter_edges import filter_edges
-from q2_micronet.actions.infer import infer
-from q2_micronet.actions.simulate import simulate
-from q2_micronet.actions.stability import stability
-from q2_micronet.actions.visualize import visualize
+`MicroNet` is the estimator for arrays, and every action of the plugin is also a plain function. Each is
+imported when it is first asked for, so that `MicroNet` needs no QIIME 2.
+"""
+
+from importlib import import_module
+from typing import Any
 
 __version__ = "2027.1.0"
 
-__all__ = [
-    "benchmark_batch",
-    "compare_groups",
-    "compare_networks",
-    "discretize",
-    "evaluate",
-    "filter_edges",
-    "infer",
-    "infer_baseline",
-    "merge_benchmarks",
-    "simulate",
-    "stability",
-    "summarize_benchmark",
-    "visualize",
-]
+_EXPORTS = {
+    "core.estimator": ["MicroNet"],
+    "actions.baseline": ["infer_baseline"],
+    "actions.benchmark": ["benchmark_batch", "merge_benchmarks", "summarize_benchmark"],
+    "actions.compare": ["compare_networks"],
+    "actions.discretize": ["discretize"],
+    "actions.evaluate": ["evaluate"],
+    "actions.filter_edges": ["filter_edges"],
+    "actions.groups": ["compare_groups"],
+    "actions.infer": ["infer"],
+    "actions.simulate": ["simulate"],
+    "actions.stability": ["stability"],
+    "actions.visualize": ["visualize"],
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

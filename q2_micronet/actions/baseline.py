@@ -3,6 +3,11 @@
 import biom
 import pandas as pd
 
+from q2_micronet.core.edges import DEFAULT_FDR
+from q2_micronet.core.estimator import BASELINES, BOUNDS, MicroNet
+from q2_micronet.core.study import prepare_study
+from q2_micronet.core.study.limits import MAX_FEATURES_WITH_ALL_PAIRS, require_size
+from q2_micronet.errors import InputError, name_some
 from q2_micronet.views import Graph
 
 
@@ -23,29 +28,21 @@ def infer_baseline(
     threads: int = 1,
 ) -> Graph:
     """Return the network that an established method finds. None is the method's own default."""
-    import numpy as np
-
-    from q2_micronet import baselines
-    from q2_micronet.analysis.network import build_network
-    from q2_micronet.core.edges import DEFAULT_FDR
     from q2_micronet.core.runtime import workers
-    from q2_micronet.core.table import prepare
+    from q2_micronet.networks.build import build_network
 
-    options = baselines.options_for(
-        method,
-        max_fdr=max_fdr,
-        min_correlation=min_correlation,
-        draws=draws,
-        permutations=permutations,
-        subsamples=subsamples,
-        max_instability=max_instability,
-        sweeps=sweeps,
-    )
+    options = {name: value for name, value in locals().items() if name in BOUNDS and value is not None}
+    if method not in BASELINES:
+        raise InputError(f"There is no method {method!r}. Choose from {name_some(BASELINES)}.")
+    estimator = MicroNet(method, random_seed=random_seed, options=options)
+    estimator.check()
     keep_all_pairs = keep_all_pairs or max_fdr == 1
-    prepared = prepare(table, min_prevalence)
+    study = prepare_study([table], min_prevalence)
+    if keep_all_pairs:
+        require_size(study.shape(), "Keeping all pairs", MAX_FEATURES_WITH_ALL_PAIRS)
     with workers(threads) as pool:
-        edges = baselines.estimate(
-            prepared, method, options, keep_all_pairs, np.random.default_rng(random_seed), pool
-        )
+        edges = estimator.estimate(study, pool)
         cut: dict = {} if edges.q_value is None else {"max_fdr": float(options.get("max_fdr", DEFAULT_FDR))}
-        return build_network(prepared, edges, method, keep_all_pairs=keep_all_pairs, taxonomy=taxonomy, **cut)
+        return build_network(
+            study.tables[0], edges, method, keep_all_pairs=keep_all_pairs, taxonomy=taxonomy, **cut
+        )

@@ -68,7 +68,7 @@ def benchmark_batch(
 ) -> pd.DataFrame:
     """Return the scores of each method on some replicates of the grid."""
     arguments = dict(locals())
-    from q2_micronet.core.table import prepare
+    from q2_micronet.core.study.table import prepare
     from q2_micronet.simulation.study import Scenario
     from q2_micronet.simulation.trials import Conditions, run_trials
 

@@ -7,7 +7,7 @@ def discretize(table: biom.Table, min_prevalence: float = 0.1) -> biom.Table:
     """Return the paper's binary matrix D, with all of the table's features and samples."""
     from q2_micronet.core.published.discretize import discretize_all
     from q2_micronet.core.runtime import workers
-    from q2_micronet.core.table import prepare
+    from q2_micronet.core.study.table import prepare
 
     prepared = prepare(table, min_prevalence)
     prepared.require_counts("discretize")

@@ -11,7 +11,7 @@ def evaluate(
     ignore_unknown_features: bool = False,
 ) -> None:
     """Write a page that scores each of `networks` against `truth`."""
-    from q2_micronet.analysis.labels import label_networks
+    from q2_micronet.networks.labels import label_networks
     from q2_micronet.reports.evaluate import write_evaluation
 
     write_evaluation(output_dir, truth, label_networks(networks, labels), ignore_unknown_features)

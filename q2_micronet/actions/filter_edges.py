@@ -14,7 +14,7 @@ def filter_edges(
     sign: str = "any",
 ) -> Graph:
     """Return the network with only the edges within the bounds. Weights are bounded by absolute value."""
-    from q2_micronet.analysis.filtering import filter_network
+    from q2_micronet.networks.filtering import filter_network
     from q2_micronet.types.graphs import by_feature
 
     if sign not in SIGN_CHOICES:

@@ -24,9 +24,9 @@ def simulate(
 ) -> (biom.Table, Graph):  # type: ignore[syntax]  # QIIME 2 reads a plain tuple here
     """Return a simulated table and the true network behind it."""
     arguments = dict(locals())
-    from q2_micronet.analysis.network import build_network
     from q2_micronet.core.runtime import workers
-    from q2_micronet.core.table import prepare
+    from q2_micronet.core.study.table import prepare
+    from q2_micronet.networks.build import build_network
     from q2_micronet.simulation.study import Scenario, draw_study, table_of
 
     model = None if template is None else prepare(template, min_prevalence)

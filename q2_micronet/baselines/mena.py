@@ -12,7 +12,7 @@ from q2_micronet.baselines.spearman import ranks
 from q2_micronet.core.correlation import correlate
 from q2_micronet.core.edges import Edges
 from q2_micronet.core.runtime import Workers, blocks, progress
-from q2_micronet.core.table import PreparedTable
+from q2_micronet.core.study.table import PreparedTable
 
 _THRESHOLDS = np.arange(99, 29, -1) / 100
 _THRESHOLDS_A_BATCH = 4

@@ -6,7 +6,7 @@ import scipy.special
 from q2_micronet.core.correlation import correlate
 from q2_micronet.core.edges import DEFAULT_FDR, Edges, benjamini_hochberg, cut_for
 from q2_micronet.core.runtime import Workers, blocks
-from q2_micronet.core.table import PreparedTable
+from q2_micronet.core.study.table import PreparedTable
 
 _PAIRS_A_TASK = 100_000
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from q2_micronet.core.edges import DEFAULT_FDR, Edges, benjamini_hochberg, cut_for
 from q2_micronet.core.runtime import Workers, blocks, kernel, progress
-from q2_micronet.core.table import PreparedTable
+from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError
 
 MAX_STORED = 1_000_000_000  # draws times pairs, of four bytes each

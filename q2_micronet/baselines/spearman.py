@@ -6,7 +6,7 @@ import pandas as pd
 from q2_micronet.baselines.pearson import correlation_edges
 from q2_micronet.core.edges import Edges
 from q2_micronet.core.runtime import Workers
-from q2_micronet.core.table import PreparedTable
+from q2_micronet.core.study.table import PreparedTable
 
 
 def estimate(table: PreparedTable, rng: np.random.Generator, pool: Workers, **cuts: float) -> Edges:

@@ -7,7 +7,7 @@ import numpy as np
 from q2_micronet.baselines.stars import stable_edges
 from q2_micronet.core.edges import Edges
 from q2_micronet.core.runtime import Workers
-from q2_micronet.core.table import PreparedTable
+from q2_micronet.core.study.table import PreparedTable
 
 
 def estimate(table: PreparedTable, rng: np.random.Generator, pool: Workers, **stars: Any) -> Edges:

@@ -1,6 +1,6 @@
 """What every estimator returns, and the false discovery rates that select edges."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,8 +20,20 @@ class Edges:
     probability: np.ndarray | None = None
     mutual_information: np.ndarray | None = None  # in nats
     non_monotonic: np.ndarray | None = None
-    n_effective: float | None = None  # independent samples that would say as much as the study
     notes: tuple[str, ...] = ()  # what a reader of the network should know about this run
+    # What else the network is to store, by attribute name: of each pair, of each feature, and of the
+    # whole. An empty text or a NaN is not stored.
+    attributes: dict[str, np.ndarray] = field(default_factory=dict)
+    node_attributes: dict[str, np.ndarray] = field(default_factory=dict)
+    facts: dict[str, float | str] = field(default_factory=dict)
+    directed: bool = False  # if so, the source precedes the target, and either may be the lower row
+
+    def matrix(self, values: np.ndarray | None, n_features: int, fill: float) -> np.ndarray:
+        """Lay out one value a pair as a square matrix. It is all NaN if the method gives no `values`."""
+        matrix = np.full((n_features, n_features), np.nan if values is None else fill, dtype=float)
+        if values is not None:
+            matrix[self.source, self.target] = matrix[self.target, self.source] = values
+        return matrix
 
 
 def cut_for(max_fdr: float) -> float:

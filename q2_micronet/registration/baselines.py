@@ -7,7 +7,7 @@ from qiime2.plugin import Bool, Choices, Float, Int, Plugin, Range, Str
 from q2_micronet.actions.baseline import infer_baseline
 from q2_micronet.actions.discretize import discretize
 from q2_micronet.actions.examples import baselines as examples
-from q2_micronet.baselines import BOUNDS, METHODS
+from q2_micronet.core.estimator import BASELINES, BOUNDS
 from q2_micronet.registration.common import SHARED, Table, citations, parameters
 from q2_micronet.types import Network
 
@@ -99,7 +99,7 @@ def register(plugin: Plugin) -> None:
             "random_seed",
             "threads",
             method=(
-                Str % Choices(list(METHODS)),
+                Str % Choices(list(BASELINES)),
                 "pearson and spearman correlate relative abundances, and mena cuts Spearman's correlation "
                 "by random matrix theory. sparcc corrects correlations for abundances being relative. "
                 "spiec-easi looks for direct associations only; harmonies does so after modelling the zeros.",

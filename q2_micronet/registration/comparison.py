@@ -3,8 +3,9 @@
 from q2_types.feature_data import FeatureData, Taxonomy
 from qiime2.plugin import Float, Int, List, Metadata, Plugin, Range, Str
 
-from q2_micronet.actions.compare import compare_groups, compare_networks
+from q2_micronet.actions.compare import compare_networks
 from q2_micronet.actions.examples import comparison as examples
+from q2_micronet.actions.groups import compare_groups
 from q2_micronet.actions.stability import stability
 from q2_micronet.registration import inference
 from q2_micronet.registration.common import citations, parameters

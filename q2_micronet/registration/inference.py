@@ -5,6 +5,7 @@ from qiime2.plugin import Bool, Choices, Float, Int, List, Metadata, Plugin, Ran
 
 from q2_micronet.actions.examples import inference as examples
 from q2_micronet.actions.infer import infer
+from q2_micronet.core.estimator import METHODS, OWN_METHODS
 from q2_micronet.registration.common import SHARED, Table, citations, parameters
 from q2_micronet.types import Network
 
@@ -16,6 +17,12 @@ INPUT_DESCRIPTIONS = {
     "extra_tables": "More tables of the same samples, such as fungi beside bacteria. Each is corrected for "
     "its own sequencing depth.",
 }
+
+
+def _left_empty(setting: str) -> str:
+    defaults = (f"{getattr(METHODS[name].schedule, setting):g} for {name}" for name in OWN_METHODS)
+    return f"Left empty: {', '.join(defaults)}."
+
 
 PARAMETERS = {
     "metadata": (Metadata, "Sample metadata, which holds the covariates and the subject column."),
@@ -34,7 +41,7 @@ PARAMETERS = {
         "With extra tables: use the samples that all tables have, instead of stopping when they differ.",
     ),
     "method": (
-        Str % Choices(["adaptive", "published"]),
+        Str % Choices(list(OWN_METHODS)),
         "adaptive is the more accurate, and gives each edge a probability. published follows the "
         "MicroNet-MIMRF paper step by step; it needs counts, and takes no covariates, subjects or "
         "extra tables.",
@@ -43,17 +50,15 @@ PARAMETERS = {
     "min_prevalence": SHARED["min_prevalence"],
     "initial_temperature": (
         Float % Range(1, None),
-        "How hot the search starts. Rarely needs changing. Left empty: 8 for adaptive, 100 for published.",
+        f"How hot the search starts. Rarely needs changing. {_left_empty('initial_temperature')}",
     ),
     "cooling_rate": (
         Float % Range(0, 1, inclusive_start=False),
-        "What the temperature is multiplied by at each step. Rarely needs changing. Left empty: 0.8 for "
-        "adaptive, 0.9 for published.",
+        f"What each step multiplies the temperature by. Rarely needs changing. {_left_empty('cooling_rate')}",
     ),
     "sweeps": (
         Int % Range(1, None),
-        "How long the search runs. More makes the result depend less on the random seed. Left empty: 200 "
-        "after cooling for adaptive, 30 at the first temperature for published.",
+        f"How long the search runs. More makes the result depend less on the seed. {_left_empty('sweeps')}",
     ),
 }
 

@@ -6,10 +6,10 @@ from dataclasses import asdict
 import networkx as nx
 import pandas as pd
 
-from q2_micronet.analysis.comparison import Comparison, compare
 from q2_micronet.core.edges import cut_for
-from q2_micronet.core.methods import Estimator
+from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.study import Study
+from q2_micronet.networks.comparison import Comparison, compare
 from q2_micronet.reports.network import MOST_EDGES_SHOWN
 from q2_micronet.reports.page import write_page
 
@@ -79,7 +79,7 @@ def by_network(measure: str, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def describe_run(
-    study: Study, estimator: Estimator, covariates: list[str] | None, subject_column: str | None
+    study: Study, estimator: MicroNet, covariates: list[str] | None, subject_column: str | None
 ) -> dict:
     """Return what a page says of how its networks were inferred."""
     subjects = study.design.subjects

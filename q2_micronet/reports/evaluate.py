@@ -9,7 +9,7 @@ import pandas as pd
 
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.reports.page import write_page
-from q2_micronet.simulation.scoring import Curves, edges_of, features_of, score_edges
+from q2_micronet.simulation.scoring import Ranking, edges_of, features_of, score_edges
 
 _STEPS = 1000  # finer than a chart's pixels
 
@@ -52,7 +52,7 @@ def write_evaluation(
     write_page(output_dir, "evaluate", "Networks against the truth", data, downloads)
 
 
-def _points(curves: Curves) -> pd.DataFrame:
+def _points(curves: Ranking) -> pd.DataFrame:
     """Thin the curves to the points on either side of each visible move."""
     points = pd.DataFrame(
         {name: getattr(curves, name) for name in ("false_positive_rate", "recall", "precision")}

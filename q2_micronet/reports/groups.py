@@ -4,15 +4,15 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from q2_micronet.analysis.comparison import Comparison, compare, pair_index
-from q2_micronet.analysis.groups import GroupTest
-from q2_micronet.analysis.groups.arrangements import members_of
-from q2_micronet.analysis.groups.matching import LEAST_PRESENT
-from q2_micronet.analysis.groups.rewiring import Rewiring
-from q2_micronet.analysis.groups.summaries import Summaries
-from q2_micronet.analysis.summary import SUMMARIES
 from q2_micronet.core.study import Study
+from q2_micronet.networks.comparison import Comparison, compare, pair_index
+from q2_micronet.networks.summary import SUMMARIES
 from q2_micronet.reports.comparison import by_network, edge_table, taxon_table, with_notes, write_side_by_side
+from q2_micronet.resampling.groups import GroupTest
+from q2_micronet.resampling.groups.arrangements import members_of
+from q2_micronet.resampling.groups.matching import LEAST_PRESENT
+from q2_micronet.resampling.groups.rewiring import Rewiring
+from q2_micronet.resampling.groups.summaries import Summaries
 
 
 def write_groups(

@@ -6,15 +6,15 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from q2_micronet.analysis import sensitivity, structure
-from q2_micronet.analysis.filtering import own_cut, runners_up, with_edges
-from q2_micronet.analysis.modules import modularity
-from q2_micronet.analysis.node_statistics import CONNECTOR_PI, HUB_ZI, STATISTICS, annotate
-from q2_micronet.analysis.taxonomy import RANKS, add_taxonomy, feature_keys, labels
-from q2_micronet.analysis.topology import Topology, selected_edges, shape_of, topology_of
 from q2_micronet.core.edges import DEFAULT_FDR
 from q2_micronet.core.runtime import workers
 from q2_micronet.errors import InputError, name_some
+from q2_micronet.networks import sensitivity, structure
+from q2_micronet.networks.filtering import own_cut, runners_up, with_edges
+from q2_micronet.networks.modules import modularity
+from q2_micronet.networks.node_statistics import CONNECTOR_PI, HUB_ZI, STATISTICS, annotate
+from q2_micronet.networks.taxonomy import RANKS, add_taxonomy, feature_keys, labels
+from q2_micronet.networks.topology import Topology, selected_edges, shape_of, topology_of
 from q2_micronet.reports.page import write_page
 
 MOST_EDGES_SHOWN = 20_000

@@ -4,9 +4,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from q2_micronet.analysis.comparison import compare, pair_index
-from q2_micronet.analysis.stability import Stability
-from q2_micronet.analysis.topology import selected_edges, shape_of
+from q2_micronet.networks.comparison import compare, pair_index
+from q2_micronet.networks.topology import selected_edges, shape_of
 from q2_micronet.reports.comparison import (
     edge_table,
     taxon_table,
@@ -14,6 +13,7 @@ from q2_micronet.reports.comparison import (
     with_notes,
     write_side_by_side,
 )
+from q2_micronet.resampling.stability import Stability
 
 
 def write_stability(

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from q2_micronet import baselines
+from q2_micronet.core.estimator import METHODS
 from q2_micronet.errors import InputError, name_some
 
 TOPOLOGIES = ("erdos-renyi", "watts-strogatz", "barabasi-albert")
 SAMPLE_SIZES = (50, 100, 500)
 ZERO_INFLATIONS = (0.35, 0.5)
-METHODS = ("adaptive", "published", *baselines.METHODS)
 SLOW_METHODS = ("harmonies",)
 MAX_TRIALS = 1_000_000
 

@@ -32,7 +32,7 @@ COLUMNS = {
     "error": str,
 }
 
-_ORDER = {name: place for place, name in enumerate(TOPOLOGIES + METHODS)}
+_ORDER = {name: place for place, name in enumerate(TOPOLOGIES + tuple(METHODS))}
 
 
 def tidy(trials: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from q2_micronet.core.edges import Edges
 
 
 @dataclass(frozen=True)
-class Curves:
+class Ranking:
     """One point for each distinct score, from the highest down; the last takes in all pairs."""
 
     hits: np.ndarray  # true edges with at least that score
@@ -42,7 +42,7 @@ class Curves:
 
 
 @dataclass(frozen=True)
-class Scores:
+class Accuracy:
     """A network against the truth. A measure that is not defined, such as a share of nothing, is NaN."""
 
     auc: float
@@ -57,7 +57,7 @@ class Scores:
     u_shaped_recall: float
 
 
-def score_edges(truth: Edges, found: Edges, n_features: int) -> tuple[Scores, Curves]:
+def score_edges(truth: Edges, found: Edges, n_features: int) -> tuple[Accuracy, Ranking]:
     """Score `found` over all pairs of `n_features`. Pairs that it does not list tie for last place."""
     real = truth.selected
     curved = np.zeros(real.sum(), bool) if truth.non_monotonic is None else truth.non_monotonic[real]
@@ -72,7 +72,7 @@ def score_edges(truth: Edges, found: Edges, n_features: int) -> tuple[Scores, Cu
     in_truth, in_found = in_truth[recovered], in_found[recovered]
     agreement = (np.sign(truth.weight[real][in_truth]) * np.sign(found.weight[in_found]))[~curved[in_truth]]
     hits, edges = len(in_found), int(found.selected.sum())
-    scores = Scores(
+    scores = Accuracy(
         auc=curves.auc(),
         average_precision=curves.average_precision(),
         mcc=_mcc(hits, edges, n_true, n_pairs),
@@ -123,14 +123,14 @@ def _keys(edges: Edges, n_features: int) -> np.ndarray:
     return np.minimum(source, target) * n_features + np.maximum(source, target)
 
 
-def _curves(is_true: np.ndarray, score: np.ndarray, n_true: int, n_pairs: int) -> Curves:
+def _curves(is_true: np.ndarray, score: np.ndarray, n_true: int, n_pairs: int) -> Ranking:
     scored = score > -np.inf  # NaN is no score either
     levels, level = np.unique(-score[scored], return_inverse=True)
     pairs = np.cumsum(np.bincount(level, minlength=len(levels)))
     hits = np.cumsum(np.bincount(level[is_true[scored]], minlength=len(levels)))
     if scored.sum() < n_pairs:
         pairs, hits = np.append(pairs, n_pairs), np.append(hits, n_true)
-    return Curves(hits, pairs - hits)
+    return Ranking(hits, pairs - hits)
 
 
 def _mcc(hits: int, edges: int, n_true: int, n_pairs: int) -> float:

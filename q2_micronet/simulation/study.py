@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse
 
 from q2_micronet.core.edges import Edges
-from q2_micronet.core.table import MAX_CELLS, MAX_FEATURES, PreparedTable
+from q2_micronet.core.study.table import MAX_CELLS, MAX_FEATURES, PreparedTable
 from q2_micronet.errors import InputError
 from q2_micronet.simulation import counts
 from q2_micronet.simulation.latent import CURVE_STRENGTH, bend, draw_latent
@@ -56,14 +56,14 @@ class Scenario:
 
 
 @dataclass(frozen=True)
-class Study:
+class Simulated:
     """A table and the network behind it."""
 
     table: PreparedTable  # unfiltered: it holds every feature and sample that was drawn
     truth: Edges
 
 
-def draw_study(scenario: Scenario, seed: int, template: PreparedTable | None = None) -> Study:
+def draw_study(scenario: Scenario, seed: int, template: PreparedTable | None = None) -> Simulated:
     """Simulate `scenario`. One seed gives one network, whatever the samples, depth and zeros."""
     scenario.check_size()
     network_rng, level_rng, rng = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(3))
@@ -85,7 +85,7 @@ def draw_study(scenario: Scenario, seed: int, template: PreparedTable | None = N
     counts.inflate_zeros(values, scenario.zero_inflation, rng)
     sample_ids = numbered("S", scenario.n_samples)
     totals = np.maximum(values.sum(axis=0), 1)  # an empty sample has shares of 0
-    return Study(PreparedTable(values, feature_ids, sample_ids, totals, ()), truth)
+    return Simulated(PreparedTable(values, feature_ids, sample_ids, totals, ()), truth)
 
 
 def numbered(prefix: str, count: int) -> np.ndarray:
@@ -98,7 +98,7 @@ def as_table(values: np.ndarray) -> biom.Table:
     return _biom(values, numbered("F", values.shape[0]), numbered("S", values.shape[1]))
 
 
-def table_of(study: Study) -> biom.Table:
+def table_of(study: Simulated) -> biom.Table:
     """Return the study's table as a user would bring it."""
     return _biom(study.table.values, study.table.feature_ids, study.table.sample_ids)
 

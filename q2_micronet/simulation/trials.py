@@ -8,18 +8,16 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 
-from q2_micronet import baselines
 from q2_micronet.core.edges import Edges
-from q2_micronet.core.methods import Estimator
+from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import SERIAL, progress, workers
-from q2_micronet.core.study import Study as PreparedStudy
 from q2_micronet.core.study import prepare_study
-from q2_micronet.core.table import PreparedTable
+from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError
 from q2_micronet.simulation.grid import Grid
 from q2_micronet.simulation.results import COLUMNS, ROC_COLUMNS, ROC_RATES, SETTING, tidy
 from q2_micronet.simulation.scoring import score_edges
-from q2_micronet.simulation.study import Scenario, Study, draw_study, table_of
+from q2_micronet.simulation.study import Scenario, Simulated, draw_study, table_of
 
 
 @dataclass(frozen=True)
@@ -82,22 +80,14 @@ def _outcomes(scenario: Scenario, conditions: Conditions, methods: list[str], se
         return
     for method in methods:
         try:
-            found = _estimate(prepared, method, conditions.max_fdr, seed)
+            found = MicroNet(method, conditions.max_fdr, random_seed=seed).estimate(prepared, SERIAL)
         except Exception as error:  # one degenerate table must not lose hours of other runs
             yield _failure(error)
         else:
             yield _score(study, prepared.tables[0], found)
 
 
-def _estimate(prepared: PreparedStudy, method: str, max_fdr: float, seed: int) -> Edges:
-    if method not in baselines.METHODS:
-        return Estimator(method, max_fdr).run(prepared, seed, SERIAL)
-    # SparCC takes a rate too, but that would replace its usual cut with permutations.
-    options = {"max_fdr": max_fdr} if method in ("pearson", "spearman") else {}
-    return baselines.estimate(prepared.tables[0], method, options, False, np.random.default_rng(seed), SERIAL)
-
-
-def _score(study: Study, table: PreparedTable, found: Edges) -> dict:
+def _score(study: Simulated, table: PreparedTable, found: Edges) -> dict:
     """Score over all simulated features, so that the edges of a filtered one count as missed."""
     ids = study.table.feature_ids
     rows = np.searchsorted(ids, table.feature_ids)

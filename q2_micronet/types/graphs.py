@@ -8,8 +8,8 @@ from numbers import Real
 
 import networkx as nx
 
-from q2_micronet.analysis.topology import selected_edges
 from q2_micronet.errors import InputError, name_some
+from q2_micronet.networks.topology import selected_edges
 from q2_micronet.views import FORMAT_VERSION
 
 EDGE_NUMBERS = ("weight", "score", "probability", "q_value", "mutual_information")
@@ -70,7 +70,7 @@ def checked(graph: nx.Graph) -> nx.Graph:
 def with_statistics(graph: nx.Graph) -> nx.Graph:
     """Give node statistics and coordinates to a network that came from elsewhere without them."""
     if not any({"module", "x"} & data.keys() for _, data in graph.nodes(data=True)):
-        from q2_micronet.analysis.node_statistics import annotate  # loads numba
+        from q2_micronet.networks.node_statistics import annotate  # loads numba
 
         annotate(graph)
     return graph

@@ -12,10 +12,10 @@ from hypothesis.extra.numpy import arrays
 from qiime2.sdk import PluginManager, usage
 
 import q2_micronet
-from q2_micronet import baselines
+from q2_micronet.core.estimator import BASELINES, METHODS
 from q2_micronet.errors import InputError
 
-every_method = pytest.mark.parametrize("method", list(baselines.METHODS))
+every_method = pytest.mark.parametrize("method", BASELINES)
 
 
 def run(table, method, **options):
@@ -131,7 +131,7 @@ def test_cuts_of_the_correlations(planted_counts, as_table):
 
 @every_method
 def test_refuses_a_table_past_the_limit(method, as_table):
-    limit = baselines.METHODS[method].max_features
+    limit = METHODS[method].max_features
     with pytest.raises(InputError, match=f"at most {limit:,} features.*min_prevalence"):
         run(as_table(np.random.default_rng(0).poisson(9, (limit + 1, 10))), method)
 

@@ -4,8 +4,8 @@ import networkx as nx
 import pytest
 
 from q2_micronet import filter_edges, infer, simulate
-from q2_micronet.analysis.filtering import own_cut
 from q2_micronet.errors import InputError
+from q2_micronet.networks.filtering import own_cut
 
 
 @pytest.fixture

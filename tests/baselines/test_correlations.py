@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from q2_micronet.baselines import mena, pearson, sparcc, spearman
 from q2_micronet.core.edges import benjamini_hochberg
 from q2_micronet.core.runtime import SERIAL
-from q2_micronet.core.table import prepare
+from q2_micronet.core.study.table import prepare
 
 
 def run(method, table, **options):

@@ -8,7 +8,7 @@ from q2_micronet.baselines.harmonies.posterior import sample_posterior
 from q2_micronet.baselines.stars import stable_edges
 from q2_micronet.core.edges import Edges
 from q2_micronet.core.runtime import Workers
-from q2_micronet.core.table import PreparedTable
+from q2_micronet.core.study.table import PreparedTable
 
 _IMPUTATION_FDR = 0.05
 

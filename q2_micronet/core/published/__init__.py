@@ -3,26 +3,19 @@
 import numpy as np
 
 from q2_micronet.core.edges import Edges, cut_for
-from q2_micronet.core.limits import require_size
 from q2_micronet.core.published.discretize import binary_states, fit_zip, redraw_chances
 from q2_micronet.core.published.intersect import intersect
 from q2_micronet.core.published.mmia import anneal, mutual_information
 from q2_micronet.core.published.precision import partial_correlations
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.schedule import Schedule
-from q2_micronet.core.table import PreparedTable
-
-DEFAULT_SCHEDULE = Schedule(initial_temperature=100, cooling_rate=0.9, sweeps=30)
-MAX_FEATURES = 5_000
-MAX_CELLS = 50_000_000
+from q2_micronet.core.study.table import PreparedTable
 
 
 def estimate(
     table: PreparedTable, *, max_fdr: float, schedule: Schedule, rng: np.random.Generator, pool: Workers
 ) -> Edges:
     """Score every pair of features."""
-    require_size(table.values.shape, "The 'published' method", MAX_FEATURES, MAX_CELLS)
-    table.require_counts("published")
     fit = fit_zip(table.values)
     states = binary_states(table.values, fit)
     partial = partial_correlations(states)

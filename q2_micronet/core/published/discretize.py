@@ -6,7 +6,7 @@ import biom
 import numpy as np
 import pandas as pd
 
-from q2_micronet.core.table import PreparedTable
+from q2_micronet.core.study.table import PreparedTable
 
 _MAX_STEPS = 200
 _TOLERANCE = 1e-3

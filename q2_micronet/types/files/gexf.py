@@ -5,7 +5,7 @@ from typing import TextIO
 
 import networkx as nx
 
-from q2_micronet.analysis.taxonomy import labels
+from q2_micronet.networks.taxonomy import labels
 from q2_micronet.types import graphs
 from q2_micronet.types.files import markup
 

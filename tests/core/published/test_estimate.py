@@ -4,16 +4,16 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from q2_micronet.core import published
+from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import workers
-from q2_micronet.core.table import prepare
+from q2_micronet.core.study import prepare_study
+from q2_micronet.core.study.table import prepare
 from q2_micronet.errors import InputError
 
 
 def estimate(table, max_fdr=0.1, threads=1):
     with workers(threads) as pool:
-        rng, schedule = np.random.default_rng(0), published.DEFAULT_SCHEDULE
-        return published.estimate(prepare(table, 0.1), max_fdr=max_fdr, schedule=schedule, rng=rng, pool=pool)
+        return MicroNet("published", max_fdr).estimate(prepare_study([table], 0.1), pool)
 
 
 def chosen(edges):

@@ -1,0 +1,1 @@
+"""Stage 3: the search over graphs, its priors, and the selection of edges."""

@@ -1,0 +1,88 @@
+"""Stage 3: anneal over graphs, for the most mutual information between taxa and their neighbors.
+
+The chains cool to T = 1, where they sample the posterior over graphs. An edge's probability is the
+mean of its conditional probability along them.
+"""
+
+import numpy as np
+
+from q2_micronet.core.mmia.neighborhoods import Neighborhoods, Search, bayes_factor, empty_graph, flip
+from q2_micronet.core.mmia.prior import IMAGINED_EDGES, EdgePrior
+from q2_micronet.core.runtime import Workers, blocks, lean_kernel, progress
+from q2_micronet.core.schedule import Schedule
+
+_SETTLING_SWEEPS = 6
+# Sampling goes in rounds of this many sweeps. An edge whose probability so far is under `_UNLIKELY`,
+# as most are, is visited in the first sweep of a round only.
+_ROUND = 10
+_UNLIKELY = 0.04
+
+
+class _Chain:
+    def __init__(self, search: Search, prior: EdgePrior, rng: np.random.Generator) -> None:
+        self._fixed = (search, empty_graph(search), prior, np.zeros(len(prior.chances)))
+        self._rng = rng
+        self.sums, self.visits = np.zeros((2, len(search.pairs)))
+
+    def run(self, edges: np.ndarray, temperatures: np.ndarray) -> None:
+        """Sweep over `edges` once at each of `temperatures`."""
+        uniforms = self._rng.random((len(temperatures), len(edges)))
+        _sweep(*self._fixed, edges, temperatures, uniforms, self.sums, self.visits)
+
+
+def anneal(
+    searches: list[Search], prior: EdgePrior, schedule: Schedule, rng: np.random.Generator, pool: Workers
+) -> np.ndarray:
+    """Return each candidate's probability, from a chain of `schedule.sweeps` sweeps for each search."""
+    seeds = rng.integers(2**63, size=len(searches))
+    chains = [_Chain(s, prior, np.random.default_rng(seed)) for s, seed in zip(searches, seeds, strict=True)]
+    everything = np.arange(len(prior.kinds))
+
+    def probabilities() -> np.ndarray:
+        return np.sum([c.sums for c in chains], axis=0) / np.sum([c.visits for c in chains], axis=0)
+
+    def advance(edges: np.ndarray, temperatures: np.ndarray, afresh: bool) -> None:
+        for chain in chains if afresh else ():
+            chain.sums[:] = chain.visits[:] = 0
+        pool.map(lambda chain: chain.run(edges, temperatures), chains)
+
+    cooling = np.array([temperature for temperature, _ in schedule])
+    for steps in blocks(len(cooling), _ROUND):
+        advance(everything, cooling[steps], afresh=True)
+    advance(everything, np.ones(_SETTLING_SWEEPS), afresh=True)
+    rounds = blocks(schedule.sweeps, _ROUND)
+    for sweeps in progress(rounds, len(rounds), "Annealing, rounds"):
+        likely = np.flatnonzero(probabilities() > _UNLIKELY)
+        visits = np.append(everything, np.tile(likely, sweeps.stop - sweeps.start - 1))
+        advance(visits, np.ones(1), afresh=sweeps.start == 0)
+    return probabilities()
+
+
+@lean_kernel
+def _sweep(
+    search: Search,
+    state: Neighborhoods,
+    prior: EdgePrior,
+    present_of_kind: np.ndarray,
+    edges: np.ndarray,
+    temperatures: np.ndarray,
+    uniforms: np.ndarray,
+    sums: np.ndarray,
+    visits: np.ndarray,
+) -> None:
+    """Visit `edges` in turn, once at each temperature, flipping each by Metropolis' rule.
+
+    Heat weakens the evidence and not the prior, so hot graphs are small and their sweeps cheap.
+    """
+    for sweep in range(len(uniforms)):
+        for turn in range(len(edges)):
+            edge = edges[turn]
+            present, kind = state.pivot[search.slots[edge, 0]] < 0, prior.kinds[edge]
+            others = present_of_kind[kind] - present
+            odds = bayes_factor(search, state, edge, temperatures[sweep]) * prior.factors[edge]
+            odds *= (others + IMAGINED_EDGES) / (prior.chances[kind] - others)
+            sums[edge] += odds / (1 + odds)
+            visits[edge] += 1
+            if uniforms[sweep, turn] * (odds if present else 1.0) < (1.0 if present else odds):
+                flip(search, state, edge)
+                present_of_kind[kind] = others + (not present)

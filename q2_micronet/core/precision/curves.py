@@ -1,0 +1,143 @@
+"""U-shaped associations, to which correlations are blind.
+
+What a taxon's neighbors leave unexplained is tested against the square of every other taxon's score.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse
+from scipy.special import expit
+
+from q2_micronet.core.discretize import Scores
+from q2_micronet.core.mmia.neighborhoods import ridge_for
+from q2_micronet.core.runtime import Workers, blocks, kernel, row_blocks
+
+# Each taxon is tested against the few squares that it correlates with most.
+_SHORTLIST = 3
+# Weaker curves than this have no chance, and are not looked at.
+_LEAST_CHI2 = 9.0
+# Each arm of a U needs counts of the driver in this share of the samples, and a slope this clear.
+_LEAST_ARM = 0.05
+_LEAST_ARM_Z = 2.0
+# The number of U-shaped pairs that a table is expected to hold before it is seen.
+_PRIOR_CURVES = 0.3
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Pairs in which `follower` is high, or low, at both extremes of `driver`."""
+
+    follower: np.ndarray
+    driver: np.ndarray
+    weight: np.ndarray  # the correlation with the square: positive for a U, negative for a hump
+    probability: np.ndarray
+
+
+def find_curves(scores: Scores, coefficients: scipy.sparse.csr_matrix, pool: Workers) -> Curves:
+    """Return each taxon's likeliest driver, where it has any."""
+    values = scores.values
+    p, n = values.shape
+    squares = np.empty_like(values)
+
+    def fill(rows: slice) -> None:
+        squares[rows] = _squares(values[rows])
+
+    pool.map(fill, row_blocks(values))
+
+    def test(rows: slice) -> np.ndarray:
+        residuals = _standardize(values[rows] - coefficients[rows].astype(np.float32) @ values)
+        strength = np.abs(residuals @ squares.T)
+        strength[np.arange(len(strength)), np.arange(p)[rows]] = -1
+        shortlist = np.argpartition(strength, -_SHORTLIST)[:, -_SHORTLIST:].copy()
+        return _best_curves(values[rows], residuals, shortlist, values, squares, scores.detected)
+
+    chi2, driver, weight = np.vstack(pool.map(test, blocks(p, 256), "U-shaped pairs, blocks of features")).T
+    sizes = scores.sizes
+    g = 1 / ridge_for(sizes)
+    log_bayes = (chi2 * sizes / n * g / (1 + g) - np.log1p(g)) / 2
+    probability = np.zeros(p)
+    for _ in range(20):
+        probability = expit(log_bayes + np.log((probability.sum() + _PRIOR_CURVES) / p**2))
+    found = np.flatnonzero((probability > 0.01) & (chi2 > 0))
+    return Curves(
+        found, driver[found].astype(np.int64), weight[found].clip(-0.999, 0.999), probability[found]
+    )
+
+
+def straighten(values: np.ndarray, follower: np.ndarray, driver: np.ndarray) -> np.ndarray:
+    """Return the scores without these curves, so that two followers of one driver do not seem linked."""
+    squares = _squares(values[driver])
+    straight = values.copy()
+    straight[follower] = _standardize(values[follower] - _slope(values[follower], squares) * squares)
+    return straight
+
+
+def _squares(values: np.ndarray) -> np.ndarray:
+    """Return the part of each row's square that is not a straight line in the row."""
+    squares = values**2
+    return _standardize(squares - squares.mean(axis=1, keepdims=True) - _slope(squares, values) * values)
+
+
+@kernel
+def _best_curves(
+    followers: np.ndarray,
+    residuals: np.ndarray,
+    shortlist: np.ndarray,
+    values: np.ndarray,
+    squares: np.ndarray,
+    detected: np.ndarray,
+) -> np.ndarray:
+    """Return the chi-square, driver and correlation of each follower's strongest curve that turns."""
+    n = values.shape[1]
+    best = np.zeros((len(followers), 3))
+    for j in range(len(followers)):
+        for k in shortlist[j]:
+            total = squared = 0.0
+            for i in range(n):
+                product = residuals[j, i] * squares[k, i]
+                total += product
+                squared += product * product
+            # Self-normalised, since squares have heavy tails that would flatter n * r**2.
+            chi2 = total * total / (squared + 1e-12)
+            if chi2 > max(best[j, 0], _LEAST_CHI2) and _turns(followers[j], values[k], detected[k], total):
+                best[j, 0], best[j, 1], best[j, 2] = chi2, k, total / n
+    return best
+
+
+@kernel
+def _turns(follower: np.ndarray, driver: np.ndarray, detected: np.ndarray, bend: float) -> bool:
+    """Say whether the follower clearly moves one way before the parabola's vertex, and back after it.
+
+    A square also fits a threshold or a plateau. Each arm must hold real counts of the driver as well,
+    since the order among its zeros is only that of the samples' depths.
+    """
+    n = len(driver)
+    skew = kurtosis = linear = quadratic = 0.0
+    for i in range(n):
+        x = driver[i]
+        skew, kurtosis = skew + x**3 / n, kurtosis + x**4 / n
+        linear, quadratic = linear + follower[i] * x / n, quadratic + follower[i] * x * x / n
+    curvature = (quadratic - skew * linear) / (kurtosis - 1 - skew * skew)
+    vertex = (skew - linear / curvature) / 2
+    for side in (-1.0, 1.0):
+        size = seen = sum_x = sum_y = sum_xx = sum_xy = sum_yy = 0.0
+        for i in range(n):
+            x, y = side * (driver[i] - vertex), follower[i]
+            if x > 0:
+                size, seen, sum_x, sum_y = size + 1, seen + detected[i], sum_x + x, sum_y + y
+                sum_xx, sum_xy, sum_yy = sum_xx + x * x, sum_xy + x * y, sum_yy + y * y
+        spread = math.sqrt((size * sum_xx - sum_x**2) * (size * sum_yy - sum_y**2))
+        z = math.sqrt(size) * (size * sum_xy - sum_x * sum_y) / spread
+        if seen < _LEAST_ARM * n or not (z if bend > 0 else -z) > _LEAST_ARM_Z:
+            return False
+    return True
+
+
+def _slope(response: np.ndarray, standardized: np.ndarray) -> np.ndarray:
+    return np.einsum("ji,ji->j", response, standardized)[:, None] / np.float32(response.shape[1])
+
+
+def _standardize(values: np.ndarray) -> np.ndarray:
+    return values / np.sqrt(_slope(values, values) + np.float32(1e-6))

@@ -1,0 +1,23 @@
+"""The limits on a study's size, and the quick refusal of one that is too large."""
+
+from q2_micronet.errors import InputError
+
+MIN_SAMPLES = 10
+MIN_FEATURES = 4
+MAX_FEATURES = 20_000
+MAX_CELLS = 400_000_000
+# A graph takes about 1 kB an edge to build and save.
+MAX_EDGES = 2_000_000
+MAX_FEATURES_WITH_ALL_PAIRS = 2_000
+
+
+def require_size(shape: tuple[int, ...], what: str, max_features: int, max_cells: int | None = None) -> None:
+    """Refuse a table of more features or cells than `what`, which starts the message, takes."""
+    n_features, n_samples = shape
+    if n_features > max_features or (max_cells and n_features * n_samples > max_cells):
+        cells = f" and {max_cells:,} cells" if max_cells else ""
+        raise InputError(
+            f"{what} takes at most {max_features:,} features{cells}, but {n_features:,} features and "
+            f"{n_samples:,} samples remain after filtering. Raise min_prevalence, or shrink the table "
+            "with `qiime feature-table filter-features` or `qiime taxa collapse`."
+        )

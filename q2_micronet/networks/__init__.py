@@ -1,0 +1,1 @@
+"""A finished network: its statistics, modules, layout, names, filters and overlap."""

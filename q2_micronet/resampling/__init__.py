@@ -1,0 +1,1 @@
+"""What infers many times: the group test, and stability."""
