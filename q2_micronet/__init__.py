@@ -19,6 +19,7 @@ _EXPORTS = {
     "actions.filter_edges": ["filter_edges"],
     "actions.groups": ["compare_groups"],
     "actions.infer": ["infer"],
+    "actions.modules": ["describe_samples", "relate", "summarize_modules"],
     "actions.simulate": ["simulate"],
     "actions.stability": ["stability"],
     "actions.visualize": ["visualize"],
