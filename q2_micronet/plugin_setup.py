@@ -3,7 +3,15 @@
 from qiime2.plugin import Plugin
 
 from q2_micronet import __version__, types
-from q2_micronet.registration import baselines, benchmark, comparison, inference, simulation, viewing
+from q2_micronet.registration import (
+    baselines,
+    benchmark,
+    comparison,
+    inference,
+    networks,
+    simulation,
+    viewing,
+)
 from q2_micronet.registration.common import citations
 
 plugin = Plugin(
@@ -24,5 +32,6 @@ inference.register(plugin)
 baselines.register(plugin)
 simulation.register(plugin)
 viewing.register(plugin)
+networks.register(plugin)
 benchmark.register(plugin)
 comparison.register(plugin)

@@ -1,4 +1,4 @@
-"""Usage examples of `visualize` and `filter_edges`."""
+"""Usage example of `visualize`."""
 
 from typing import Any
 
@@ -19,12 +19,3 @@ def draw(use: Any) -> None:
         use.UsageOutputNames(visualization="network_page"),
     )
     page.assert_has_line_matching("nodes.tsv", r"F30\tF30\t.*")
-
-
-def strong_positive_edges(use: Any) -> None:
-    (filtered,) = use.action(
-        use.UsageAction("micronet", "filter_edges"),
-        use.UsageInputs(network=use.init_artifact("network", _network), min_weight=0.2, sign="positive"),
-        use.UsageOutputNames(filtered_network="positive"),
-    )
-    filtered.assert_has_line_matching("network.g*ml", r".*Filtered from 60 edges to \d+: .* positive only.*")
