@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from q2_micronet.core.edges import Edges
+from q2_micronet.core.runtime import SERIAL, Workers
 from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.networks.node_statistics import annotate
 from q2_micronet.networks.taxonomy import add_taxonomy
@@ -22,10 +23,11 @@ def build_network(
     keep_all_pairs: bool = False,
     taxonomy: pd.Series | None = None,
     node_attributes: dict[str, list] | None = None,
+    pool: Workers = SERIAL,
     **graph_attributes: float | str,
 ) -> nx.Graph:
     """Return the network of the selected edges, or with `keep_all_pairs` of every scored pair."""
-    graph = nx.Graph(
+    graph = (nx.DiGraph if edges.directed else nx.Graph)(
         method=method,
         format_version=FORMAT_VERSION,
         n_samples=len(table.sample_ids),
@@ -55,7 +57,7 @@ def build_network(
     records = _records({name: c[kept].tolist() for name, c in columns.items() if c is not None})
     graph.add_edges_from(zip(ids[edges.source[kept]], ids[edges.target[kept]], records, strict=True))
     add_taxonomy(graph, taxonomy)
-    annotate(graph)
+    annotate(graph, pool)
     return graph
 
 

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from q2_micronet.errors import InputError, name_some
 from q2_micronet.networks.node_statistics import annotate, closeness
 from q2_micronet.networks.summary import SUMMARIES, summarize
 from q2_micronet.networks.taxonomy import add_taxonomy, labels
 from q2_micronet.networks.topology import selected_edges, shape_of, topology_of
 
-_NODE_FACTS = ("taxon", "table", "original_id", "mean_abundance")
+_NODE_FACTS = ("taxon", "table", "original_id", "mean_abundance", "kind")
 
 
 @dataclass(frozen=True)
@@ -28,17 +29,19 @@ class Comparison:
     weight: pd.DataFrame
     summary: pd.DataFrame  # a row a network
     pairs: pd.DataFrame  # a row for each two networks
+    directed: bool = False
 
 
 def compare(networks: dict[str, nx.Graph], taxonomy: pd.Series | None) -> Comparison:
     """Line up the labelled networks by feature ID. Each one's statistics are over its own nodes."""
+    directed = same_direction(networks)
     nodes = _shared_layout(list(networks.values()), taxonomy)
     edges = {
-        label: {(min(u, v), max(u, v)): edge for u, v, edge in selected_edges(network)}
+        label: {(u, v) if directed or u < v else (v, u): edge for u, v, edge in selected_edges(network)}
         for label, network in networks.items()
     }
     union = sorted(set().union(*edges.values()))
-    index = pair_index([u for u, _ in union], [v for _, v in union])
+    index = pair_index([u for u, _ in union], [v for _, v in union], directed)
     shape, weight, degree, nearness, summary = {}, {}, {}, {}, []
     for label, network in networks.items():
         own = [edges[label].get(pair) for pair in union]
@@ -76,13 +79,27 @@ def compare(networks: dict[str, nx.Graph], taxonomy: pd.Series | None) -> Compar
         pd.DataFrame(weight, index, dtype=float),
         pd.DataFrame(summary).astype({"edges": int}),
         pd.DataFrame(itertools.starmap(overlap, itertools.combinations(networks, 2))),
+        directed,
     )
 
 
-def pair_index(one: list | np.ndarray, other: list | np.ndarray) -> pd.MultiIndex:
-    """Return the index of the pairs with these IDs at their ends, in whichever order."""
-    ends = np.sort(np.array([one, other], dtype=object), axis=0)
-    return pd.MultiIndex.from_arrays(list(ends), names=["source", "target"])
+def same_direction(networks: dict[str, nx.Graph]) -> bool:
+    """Return whether the labelled networks are directed, and refuse a mix."""
+    directed = [label for label, network in networks.items() if network.is_directed()]
+    if others := directed and [label for label in networks if label not in directed]:
+        raise InputError(
+            f"A directed network ({name_some(directed)}) cannot be compared with an undirected one "
+            f"({name_some(others)}): its edges say which taxon comes first, not which go together."
+        )
+    return bool(directed)
+
+
+def pair_index(one: list | np.ndarray, other: list | np.ndarray, directed: bool = False) -> pd.MultiIndex:
+    """Return the index of the pairs with these IDs at their ends, in whichever order unless `directed`."""
+    ends = np.array([one, other], dtype=object)
+    return pd.MultiIndex.from_arrays(
+        list(ends if directed else np.sort(ends, axis=0)), names=["source", "target"]
+    )
 
 
 def compare_degrees(first: np.ndarray, second: np.ndarray) -> dict[str, float]:

@@ -22,7 +22,7 @@ def runners_up(graph: nx.Graph) -> list[tuple[str, str, dict]]:
     pairs = [
         (u, v, edge)
         for u, v, edge in graph.edges(data=True)
-        if not edge.get("selected", True) and "q_value" in edge and edge.get("probability", 1) > 0.5
+        if not edge.get("selected", True) and "q_value" in edge
     ]
     # A pair within the cut failed a second test of its method, which the others may fail as well.
     return [] if any(edge["q_value"] <= cut for *_, edge in pairs) else pairs
@@ -30,7 +30,7 @@ def runners_up(graph: nx.Graph) -> list[tuple[str, str, dict]]:
 
 def with_edges(graph: nx.Graph, edges: list[tuple[str, str, dict]]) -> nx.Graph:
     """Return a copy of `graph` with all of its nodes and just these edges."""
-    copy = nx.Graph()
+    copy = nx.DiGraph() if graph.is_directed() else nx.Graph()
     copy.graph.update(graph.graph)
     copy.add_nodes_from(graph.nodes(data=True))
     copy.add_edges_from(edges)

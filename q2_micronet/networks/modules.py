@@ -15,6 +15,7 @@ _LEAST_GAIN = 1e-9
 
 def find_modules(topology: Topology) -> np.ndarray:
     """Return each node's module, numbered from 0 by decreasing size."""
+    topology = topology.undirected()
     modules = np.arange(topology.n_nodes)
     # The second round starts from the first's modules, and frees nodes that were merged too early.
     for _ in range(2):
@@ -28,6 +29,7 @@ def find_modules(topology: Topology) -> np.ndarray:
 
 def modularity(topology: Topology, modules: np.ndarray) -> float:
     """Return the signed modularity, which is Newman's where every edge is positive."""
+    topology = topology.undirected()
     inside = modules[topology.source] == modules[topology.target]
     positive, negative = (np.square(np.bincount(modules, k)).sum() for k in _scaled_degrees(topology))
     ends = 2 * np.count_nonzero(topology.sign)

@@ -33,9 +33,15 @@ def robustness(topology: Topology, order: np.ndarray) -> np.ndarray:
 
 def clustering(topology: Topology) -> float:
     """Return the mean clustering coefficient of the nodes that have an edge."""
-    adjacency = topology.adjacency()
-    closed = (adjacency @ adjacency).multiply(adjacency) @ np.ones(topology.n_nodes)
+    topology = topology.undirected()
     degree = topology.degree()
+    # With each edge pointing to its end of higher degree, no product holds all pairs of a hub's neighbours.
+    ends = np.sort(np.argsort(np.argsort(degree))[np.stack([topology.source, topology.target])], axis=0)
+    up = csr_matrix((np.ones(ends.shape[1]), tuple(ends)), shape=(topology.n_nodes,) * 2)
+    outer, upper = (up @ up).multiply(up), (up.T @ up).multiply(up)
+    ones = np.ones(topology.n_nodes)
+    closed = np.empty(topology.n_nodes)
+    closed[np.argsort(degree)] = 2 * (outer @ ones + outer.T @ ones + upper @ ones)
     return float(np.mean((closed / np.maximum(degree * (degree - 1), 1))[degree > 0]))
 
 
@@ -51,14 +57,17 @@ def random_statistics(topology: Topology, count: int, rng: np.random.Generator) 
 
 def rewire(topology: Topology, rng: np.random.Generator) -> Topology:
     """Return a random graph in which every node keeps its number of edges of each shape."""
-    ends = np.stack([topology.source, topology.target], axis=1)
-    joined = np.zeros((topology.n_nodes,) * 2, dtype=bool)
-    joined[topology.both_ways()] = True
+    topology = topology.undirected()
+    linked, ends = np.unique(np.stack([topology.source, topology.target], axis=1), return_inverse=True)
+    ends = ends.reshape(-1, 2)
+    joined = np.zeros((len(linked), len(linked) // 8 + 1), dtype=np.uint8)  # a bit a pair
+    for one, other in (ends.T, ends.T[::-1]):
+        np.bitwise_or.at(joined, (one, other >> 3), (1 << (other & 7)).astype(np.uint8))
     for sign in np.unique(topology.sign):
         edges = np.flatnonzero(topology.sign == sign)
         pairs = rng.choice(edges, (_SWAPS_AN_EDGE * len(edges), 2))
         _swap_ends(ends, joined, pairs, rng.integers(2, size=len(pairs)))
-    return Topology(topology.n_nodes, ends[:, 0], ends[:, 1], topology.sign)
+    return Topology(topology.n_nodes, linked[ends[:, 0]], linked[ends[:, 1]], topology.sign)
 
 
 @kernel
@@ -67,7 +76,8 @@ def _swap_ends(ends: np.ndarray, joined: np.ndarray, pairs: np.ndarray, sides: n
     for k in range(len(pairs)):
         one, other, side = pairs[k, 0], pairs[k, 1], sides[k]
         a, b, c, d = ends[one, 0], ends[one, 1], ends[other, side], ends[other, 1 - side]
-        if a != d and c != b and not joined[a, d] and not joined[c, b]:
-            joined[a, b] = joined[b, a] = joined[c, d] = joined[d, c] = False
-            joined[a, d] = joined[d, a] = joined[c, b] = joined[b, c] = True
+        if a != d and c != b and not (joined[a, d >> 3] >> (d & 7) | joined[c, b >> 3] >> (b & 7)) & 1:
+            for u, v in ((a, b), (c, d), (a, d), (c, b)):
+                joined[u, v >> 3] ^= 1 << (v & 7)
+                joined[v, u >> 3] ^= 1 << (u & 7)
             ends[one, 1], ends[other, 1 - side] = d, b

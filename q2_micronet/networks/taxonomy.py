@@ -1,5 +1,6 @@
 """Reads lineages into one node attribute a rank, and names each node by the most specific one."""
 
+import hashlib
 import re
 from collections import Counter
 from functools import lru_cache
@@ -13,6 +14,9 @@ _BY_PREFIX = {
     "d": "domain",
     "sk": "domain",
     "k": "kingdom",
+    "sgr": "supergroup",
+    "dv": "division",
+    "dvs": "subdivision",
     "p": "phylum",
     "c": "class",
     "o": "order",
@@ -22,7 +26,17 @@ _BY_PREFIX = {
     "t": "strain",
 }
 RANKS = tuple(dict.fromkeys(_BY_PREFIX.values()))
-_BY_POSITION = RANKS[1:]
+_BY_POSITION = ("kingdom", "phylum", *RANKS[-6:])
+# PR2 writes no prefixes, and has eight ranks up to version 4 and nine since.
+_PR2 = {
+    8: ("domain", "supergroup", "division", *RANKS[-6:-1]),
+    9: ("domain", "supergroup", "division", "subdivision", *RANKS[-6:-1]),
+}
+_PR2_FILLER = re.compile(r"_X+(:\w+)?$")
+
+_LONGEST_ID_SHOWN = 14
+_DIGEST = re.compile(r"[0-9a-f]{32,}")
+_DIGITS_SHOWN = 7
 
 # An optional rank (g__, or SILVA's older D_5__), the name, and mothur's confidence in brackets.
 _LEVEL = re.compile(r"(?:(?P<prefix>[a-z]{0,3}|D_\d+)__)?(?P<name>.*?)(?:\(\d+\))?", re.DOTALL)
@@ -40,46 +54,71 @@ def add_taxonomy(graph: nx.Graph, taxonomy: pd.Series | None = None) -> None:
     The lineage comes from `taxonomy`, or else is the one that the node has, or else is its ID.
     """
     given = {} if taxonomy is None else _match(graph, taxonomy.dropna())
+    known = [lineage for _, lineage in graph.nodes(data="taxon") if lineage] or graph
+    depth = max(map(_eukaryote_depth, map(str, known if taxonomy is None else taxonomy.unique())), default=0)
     for node, attributes in graph.nodes(data=True):
         feature = str(attributes.get("original_id", node))
         lineage = given.get(node) or attributes.get("taxon") or (_LINEAGE_AS_ID.search(feature) and feature)
         if lineage:
             for rank in RANKS:
                 attributes.pop(rank, None)
-            attributes.update(taxon=lineage, **parse_lineage(str(lineage)))
+            attributes.update(taxon=lineage, **parse_lineage(str(lineage), depth))
     if any("taxon" in attributes for attributes in graph.nodes.values()):
         nx.set_node_attributes(graph, labels(graph), "label")
 
 
 def labels(graph: nx.Graph) -> dict[str, str]:
-    """Return each node's most specific name, or its ID. Namesakes are numbered by decreasing abundance."""
-    names = {node: _most_specific(attributes) for node, attributes in graph.nodes(data=True)}
-    uses = Counter(name or str(node) for node, name in names.items())
-    numbered: Counter[str] = Counter()
-    result = {}
-    for node in sorted(graph, key=lambda node: (-graph.nodes[node].get("mean_abundance", 0), str(node))):
-        name = names[node]
-        if name and uses[name] > 1:
-            numbered[name] += 1
-            name = f"{name} #{numbered[name]}"
-        result[node] = name or str(node)
-    return result
+    """Return each node's label, such as `Blautia (Otu12)`, which depends on its ID and lineage alone.
+
+    Only if two digests begin alike within one taxon do those two nodes fall back on their whole IDs.
+    """
+    names = {node: _label(str(node), attributes) for node, attributes in graph.nodes(data=True)}
+    uses = Counter(names.values())
+    return {node: name if uses[name] == 1 else str(node) for node, name in names.items()}
+
+
+def _label(feature: str, attributes: dict) -> str:
+    """Return the most specific name, with what sets the feature apart from any namesake."""
+    known = [str(attributes[rank]) for rank in RANKS[:-1] if attributes.get(rank)]  # a strain is a code
+    if not known:
+        return feature
+    name = known[-1].replace("_", " ")
+    if name == feature.replace("_", " "):
+        return name
+    if _LINEAGE_AS_ID.search(feature) and feature == attributes.get("taxon"):
+        last = _levels(feature)[-1].split("__")[-1]
+        if last and last == attributes.get("strain"):
+            return f"{name} ({last})"
+        if last and known[-1].endswith(last):  # the taxon itself, not its unnamed rest
+            # Greengenes has a Clostridium in each of several families.
+            is_genus = known[-1] == attributes.get("genus") and len(known) > 1
+            return f"{name} ({known[-2]})" if is_genus else name
+    if len(feature) > _LONGEST_ID_SHOWN:
+        # QIIME 2 names a sequence by its MD5, so a sequence and its hashed ID get one label.
+        digest = hashlib.md5(feature.encode(), usedforsecurity=False).hexdigest()
+        feature = (feature if _DIGEST.fullmatch(feature) else digest)[:_DIGITS_SHOWN]
+    return f"{name} ({feature})"
 
 
 @lru_cache(maxsize=4096)
-def parse_lineage(lineage: str) -> dict[str, str]:
-    """Return the known names by rank, from a Greengenes, SILVA, GTDB, UNITE, mothur or MetaPhlAn lineage."""
-    levels = [level.strip() for level in re.split(r"[;|]", lineage)]
-    levels = levels[1:] if levels[0].lower() == "root" else levels
+def parse_lineage(lineage: str, depth: int = 0) -> dict[str, str]:
+    """Return the known names by rank, from Greengenes, SILVA, GTDB, UNITE, PR2, mothur or MetaPhlAn.
+
+    `depth` is the most levels that a eukaryote has in the same taxonomy, which tells a shortened lineage
+    of PR2 from others.
+    """
+    pr2 = _PR2.get(depth or _eukaryote_depth(lineage))
+    by_position = pr2 or _BY_POSITION
+    has_fillers = pr2 or _eukaryote_depth(lineage) or "sgr__" in lineage
     names = {}
-    for position, level in enumerate(levels):
+    for position, level in enumerate(_levels(lineage)):
         prefix, name = _LEVEL.fullmatch(level).groups()  # type: ignore[union-attr]  # it matches any text
         name = name.strip(' "')
         if prefix and prefix.islower():
             rank = _BY_PREFIX.get(prefix)
         else:
-            rank = _BY_POSITION[position] if position < len(_BY_POSITION) else None
-        if rank and not _NO_NAME.search(name):
+            rank = by_position[position] if position < len(by_position) else None
+        if rank and not _NO_NAME.search(name) and not (has_fillers and _PR2_FILLER.search(name)):
             names[rank] = name
     # Greengenes and DADA2 give a species' epithet alone, which different genera share.
     if "genus" in names and names.get("species", "")[:1].islower():
@@ -87,9 +126,14 @@ def parse_lineage(lineage: str) -> dict[str, str]:
     return names
 
 
-def _most_specific(attributes: dict) -> str:
-    known = [str(attributes[rank]) for rank in RANKS[:-1] if attributes.get(rank)]  # a strain is a code
-    return known[-1].replace("_", " ") if known else ""
+def _levels(lineage: str) -> list[str]:
+    levels = [level.strip() for level in re.split(r"[;|]", lineage.rstrip("; "))]
+    return levels[1:] if levels[0].lower() == "root" else levels
+
+
+def _eukaryote_depth(lineage: str) -> int:
+    """Return the number of levels of a eukaryote's lineage without prefixes, and 0 for any other."""
+    return len(_levels(lineage)) if lineage.startswith("Eukaryota") else 0
 
 
 def _match(graph: nx.Graph, taxonomy: pd.Series) -> dict[str, str]:

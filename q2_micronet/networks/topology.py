@@ -18,13 +18,23 @@ class Topology:
     source: np.ndarray
     target: np.ndarray
     sign: np.ndarray  # 1, -1, or 0 for a U-shaped edge
+    directed: bool = False  # if so, a pair may have an edge each way
 
     def degree(self) -> np.ndarray:
         return np.bincount(np.concatenate([self.source, self.target]), minlength=self.n_nodes)
 
     def only(self, kept: np.ndarray) -> "Topology":
         """Return the same nodes with the edges that `kept` marks."""
-        return Topology(self.n_nodes, self.source[kept], self.target[kept], self.sign[kept])
+        return Topology(self.n_nodes, self.source[kept], self.target[kept], self.sign[kept], self.directed)
+
+    def undirected(self) -> "Topology":
+        """Return the network with one edge for each pair that is joined. Opposite signs cancel."""
+        if not self.directed:
+            return self
+        low, high = np.sort([self.source, self.target], axis=0)
+        _, first, pair = np.unique(low * self.n_nodes + high, return_index=True, return_inverse=True)
+        sign = np.sign(np.bincount(pair, self.sign)).astype(np.int64)
+        return Topology(self.n_nodes, low[first], high[first], sign)
 
     def both_ways(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the start and the end of every edge, taken in each direction."""
@@ -58,6 +68,6 @@ def topology_of(graph: nx.Graph) -> tuple[list[str], Topology]:
     position = {node: i for i, node in enumerate(nodes)}
     rows = [(position[u], position[v], SIGNS[shape_of(edge)]) for u, v, edge in selected_edges(graph)]
     u, v, sign = np.array(rows, dtype=np.int64).reshape(-1, 3).T
-    source, target = np.minimum(u, v), np.maximum(u, v)
+    source, target = (u, v) if graph.is_directed() else (np.minimum(u, v), np.maximum(u, v))
     order = np.unique(source * len(nodes) + target, return_index=True)[1]
-    return nodes, Topology(len(nodes), source[order], target[order], sign[order])
+    return nodes, Topology(len(nodes), source[order], target[order], sign[order], graph.is_directed())

@@ -34,13 +34,13 @@ def edges(graph):
     [
         ({}, "ab bc cd de"),
         ({"max_q_value": 0.02}, "ab bc"),
-        ({"max_q_value": 0.2}, "ab ae bc cd de"),
+        ({"max_q_value": 0.2}, "ab ac ae bc cd de"),
         ({"min_weight": 0.4}, "ab bc"),
         ({"max_weight": 0.2}, "cd de"),
         ({"sign": "positive"}, "ab de"),
         ({"sign": "negative"}, "bc"),
         ({"sign": "non-monotonic"}, "cd"),
-        ({"max_q_value": 0.2, "min_weight": 0.3, "sign": "positive"}, "ab ae"),
+        ({"max_q_value": 0.2, "min_weight": 0.3, "sign": "positive"}, "ab ac ae"),
         ({"min_weight": 1}, ""),
     ],
 )
@@ -54,7 +54,7 @@ def test_bounds_and_statistics(network, bounds, expected):
     assert nx.utils.graphs_equal(network, before)
 
 
-@pytest.mark.parametrize(("asked", "recorded"), [(0.02, 0.02), (0.2, 0.2), (1, 0.15)])
+@pytest.mark.parametrize(("asked", "recorded"), [(0.02, 0.02), (0.2, 0.2), (1, 0.19)])
 def test_the_new_cut_is_recorded(network, asked, recorded):
     assert own_cut(filter_edges(network, max_q_value=asked)) == recorded
 
@@ -94,7 +94,7 @@ def test_cutting_later_gives_what_inferring_at_that_cut_gives():
     table, _ = simulate(n_samples=200, n_features=40, min_strength=0.5, zero_inflation=0.1)
     everything = infer(table, max_fdr=1)
     sizes = set()
-    for cut in (0.01, 0.3):
+    for cut in (0.001, 0.05):
         direct, later = infer(table, max_fdr=cut), filter_edges(everything, max_q_value=cut)
         assert edges(later) == edges(direct)
         assert dict(later.nodes(data=True)) == dict(direct.nodes(data=True))

@@ -31,7 +31,7 @@ def modules_of(graph):
 
 @st.composite
 def signed_graphs(draw):
-    graph = nx.empty_graph(draw(st.integers(1, 25)))
+    graph = nx.empty_graph(draw(st.integers(1, 25)), draw(st.sampled_from([nx.Graph, nx.DiGraph])))
     node = st.integers(0, len(graph) - 1)
     shape = st.sampled_from(["positive", "positive", "negative", "non-monotonic"])
     edges = draw(st.lists(st.tuples(node, node, shape), max_size=60))
@@ -45,6 +45,9 @@ def test_centralities_match_networkx_and_everything_is_defined(graph):
     assert dict(graph.nodes(data="degree")) == dict(graph.degree)
     assert dict(graph.nodes(data="closeness")) == pytest.approx(nx.closeness_centrality(graph))
     assert dict(graph.nodes(data="betweenness")) == pytest.approx(nx.betweenness_centrality(graph))
+    if graph.is_directed():
+        assert dict(graph.nodes(data="in_degree")) == dict(graph.in_degree)
+        assert dict(graph.nodes(data="out_degree")) == dict(graph.out_degree)
     assert all(math.isfinite(node[name]) for node in graph.nodes.values() for name in ("zi", "pi", "x", "y"))
     sizes = [len(module) for module in modules_of(graph)]
     assert sizes == sorted(sizes, reverse=True)
@@ -53,9 +56,9 @@ def test_centralities_match_networkx_and_everything_is_defined(graph):
 
 @given(signed_graphs())
 def test_order_of_nodes_and_edges_does_not_matter(graph):
-    shuffled = nx.Graph()
+    shuffled = type(graph)()
     shuffled.add_nodes_from(random.Random(0).sample(list(graph), len(graph)))
-    shuffled.add_edges_from((v, u, edge) for u, v, edge in list(graph.edges(data=True))[::-1])
+    shuffled.add_edges_from(list(graph.edges(data=True))[::-1])
     assert dict(annotated(shuffled).nodes(data=True)) == dict(annotated(graph).nodes(data=True))
 
 

@@ -1,6 +1,8 @@
 import networkx as nx
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from q2_micronet.errors import InputError
 from q2_micronet.networks.taxonomy import add_taxonomy, labels, parse_lineage
@@ -28,25 +30,68 @@ def test_most_specific_known_rank(lineage, rank, name):
 
 def test_namesakes_stay_apart_and_unknown_features_keep_their_id():
     graph = nx.empty_graph(["a", "b", "007", "NA"])
-    nx.set_node_attributes(graph, {"a": 0.1, "b": 0.2}, "mean_abundance")
     add_taxonomy(graph, pd.Series({"a": "g__Blautia", "b": "g__Blautia", "NA": "Unassigned", "z": "g__X"}))
-    assert labels(graph) == {"a": "Blautia #2", "b": "Blautia #1", "007": "007", "NA": "NA"}
+    assert labels(graph) == {"a": "Blautia (a)", "b": "Blautia (b)", "007": "007", "NA": "NA"}
     assert graph.nodes["a"].items() >= {"taxon": "g__Blautia", "genus": "Blautia"}.items()
 
 
-def test_lineages_as_ids():
-    graph = nx.empty_graph(
-        ["k__Bacteria|g__Alistipes|s__Alistipes_dispar|t__SGB1", "Bacteria;Firmicutes;__", "a|b"]
-    )
-    add_taxonomy(graph)
-    assert set(labels(graph).values()) == {"Alistipes dispar", "Firmicutes", "a|b"}
+@pytest.mark.parametrize(
+    ("feature", "lineage", "label"),
+    [
+        ("4b5eeb300368260019c1fbc7a3c718fc", "g__Bacteroides", "Bacteroides (4b5eeb3)"),
+        ("The quick brown fox jumps over the lazy dog", "g__Vulpes", "Vulpes (9e107d9)"),
+        ("Blautia", "g__Blautia", "Blautia"),
+        ("k__Bacteria|g__Alistipes|s__Alistipes_dispar", None, "Alistipes dispar"),
+        ("k__Bacteria|g__Alistipes|s__Alistipes_dispar|t__SGB1", None, "Alistipes dispar (SGB1)"),
+        ("k__Bacteria;f__Lachnospiraceae;g__Clostridium", None, "Clostridium (Lachnospiraceae)"),
+        ("a|b", None, "a|b"),
+    ],
+)
+def test_labels(feature, lineage, label):
+    graph = nx.empty_graph([feature])
+    add_taxonomy(graph, lineage and pd.Series({feature: lineage}))
+    assert labels(graph) == {feature: label}
+
+
+ENDS = ["", ";g__", ";__", ";g__A", ";g__A;s__", ";g__A;s__b", ";g__B;s__b"]
+LINEAGES = st.sampled_from(["k__K;f__G;g__A", *(f"k__K;f__F{end}" for end in ENDS)])
+
+
+@given(st.dictionaries(st.text("ab1_", min_size=1, max_size=40) | LINEAGES, LINEAGES, min_size=1))
+def test_a_label_is_distinct_and_the_same_in_any_company(lineages):
+    taxonomy = pd.Series({key: key if ";" in key else lineage for key, lineage in lineages.items()})
+    whole = nx.empty_graph(lineages)
+    add_taxonomy(whole, taxonomy)
+    assert len(set(labels(whole).values())) == len(whole)
+    for feature in lineages:
+        alone = nx.empty_graph([feature])
+        add_taxonomy(alone, taxonomy)
+        assert labels(alone)[feature] == labels(whole)[feature]
+
+
+def test_pr2_ranks_also_of_a_shortened_lineage():
+    start = "Eukaryota;TSAR;Alveolata;Dinoflagellata;Dinophyceae;"
+    taxonomy = {"a": start + "Peridiniales;Heterocapsaceae;Heterocapsa;Heterocapsa_rotundata;"}
+    graph = nx.empty_graph("ab")
+    add_taxonomy(graph, pd.Series(taxonomy | {"b": start + "Dinophyceae_X"}))
+    assert graph.nodes["a"].items() >= {"supergroup": "TSAR", "genus": "Heterocapsa"}.items()
+    assert graph.nodes["b"]["class"] == "Dinophyceae"
+    assert labels(graph) == {"a": "Heterocapsa rotundata (a)", "b": "Dinophyceae (b)"}
+
+
+def test_pr2_ranks_of_the_shared_file(shared):
+    def read(name):
+        return pd.read_csv(shared / "foreign" / "tables" / name, sep="\t", index_col=0)
+
+    parsed = {feature: parse_lineage(lineage) for feature, lineage in read("pr2.taxonomy.tsv").Taxon.items()}
+    assert parsed == read("pr2.expected-taxonomy.tsv").to_dict("index")
 
 
 def test_a_new_taxonomy_replaces_the_old():
     graph = nx.empty_graph(["a"])
     add_taxonomy(graph, pd.Series({"a": "f__Old; g__Older"}))
     add_taxonomy(graph, pd.Series({"a": "f__New"}))
-    assert graph.nodes["a"] == {"taxon": "f__New", "family": "New", "label": "New"}
+    assert graph.nodes["a"] == {"taxon": "f__New", "family": "New", "label": "New (a)"}
 
 
 def test_an_id_in_two_tables_is_the_main_tables():
@@ -54,7 +99,7 @@ def test_an_id_in_two_tables_is_the_main_tables():
     for table in ("16S", "ITS"):
         graph.add_node(f"{table}:otu1", table=table, original_id="otu1")
     add_taxonomy(graph, pd.Series({"otu1": "g__Blautia"}))
-    assert labels(graph) == {"16S:otu1": "Blautia", "ITS:otu1": "ITS:otu1"}
+    assert labels(graph) == {"16S:otu1": "Blautia (16S:otu1)", "ITS:otu1": "ITS:otu1"}
 
 
 def test_a_taxonomy_of_other_features_is_refused():
