@@ -1,7 +1,7 @@
 # make demo [TABLE=my.qza]   infer and draw a network
 # make test [ARGS=...]       run the tests; test-latest runs them on the newest framework
 # make test-packages         install a wheel, an sdist and a git URL elsewhere, and use each
-# make lint                  run ruff and mypy
+# make lint                  run ruff, mypy and ESLint
 .PHONY: setup setup-latest demo test test-latest test-packages lint
 
 INSTALL := setup.py scripts/common.sh scripts/qiime_launcher.py
@@ -28,10 +28,10 @@ demo: setup
 	@scripts/demo.sh "$(TABLE)"
 
 test: setup
-	.venv/bin/python -m pytest $(ARGS)
+	.venv/bin/python -m pytest -n auto $(ARGS)
 
 test-latest: setup-latest
-	.venv-latest/bin/python -m pytest $(ARGS)
+	.venv-latest/bin/python -m pytest -n auto $(ARGS)
 
 test-packages: setup
 	scripts/test-packages.sh wheel sdist git
@@ -40,3 +40,4 @@ lint: setup
 	.venv/bin/python -m ruff check .
 	.venv/bin/python -m ruff format --check .
 	.venv/bin/python -m mypy
+	scripts/lint-js.sh

@@ -56,6 +56,7 @@ def open_page(chromium):
         local = ("file:", "data:", "blob:")
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
         page.goto((Path(folder) / "index.html").as_uri())
+        page.evaluate("import('shell/plot.js').then((plot) => plot.chartsDrawn()).then(() => null)")
         assert not faults
         return page
 

@@ -3,7 +3,7 @@
 import html
 import json
 import math
-import shutil
+from base64 import b64encode
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -15,7 +15,6 @@ from q2_micronet import __version__
 from q2_micronet.spreadsheet import write_tsv
 
 _ASSETS = Path(__file__).parent / "assets"
-_SHELL_SCRIPTS = ("shell.js", "table.js", "plot.js", "measures.js", "painters.js", "figure.js", "network.js")
 
 
 def write_page(
@@ -30,45 +29,50 @@ def write_page(
     Parameters
     ----------
     page
-        A folder of `assets`. Its `body.html` is the page's body, and its style sheets and scripts
-        are loaded in the order of their names, with `page.js` last.
+        A folder of `assets`, with a `body.html`, a `page.js` and any style sheets. Its scripts are
+        modules, which import by paths from `assets`, such as "shell/table.js". "folder/name" is a
+        variant: `name.js` runs in place of `page.js`, and `name.html` holds the folder's body as `$body`.
     data
-        What the scripts see as `DATA`. Arrays become lists, a data frame becomes a list of rows,
+        What the scripts import as `DATA`. Arrays become lists, a data frame becomes a list of rows,
         and NaN and infinity become null.
     downloads
         Tables to write beside the page, by file name.
     """
-    output = Path(output_dir)
-    for folder in ("shell", page):
-        shutil.copytree(
-            _ASSETS / folder,
-            output / folder,
-            ignore=shutil.ignore_patterns("*.html"),
-            copy_function=shutil.copyfile,
-            dirs_exist_ok=True,
-        )
-        (output / folder).chmod(0o755)  # a read-only install must not make a read-only copy
+    output, downloads = Path(output_dir), downloads or {}
+    output.mkdir(parents=True, exist_ok=True)
     (output / "plotly.min.js").write_bytes((files("plotly") / "package_data/plotly.min.js").read_bytes())
-    # A script of its own, as a page opened from disk may not fetch; parsed, so that no key is special.
-    text = json.dumps(_plain(data), separators=(",", ":"), allow_nan=False)
-    (output / "data.js").write_text(f"const DATA = JSON.parse({json.dumps(text)});\n", encoding="ascii")
-    for name, frame in (downloads or {}).items():
+    for name, frame in downloads.items():
         write_tsv(frame, output / name)
-    (output / "index.html").write_text(_index(page, title), encoding="utf-8")
 
-
-def _index(page: str, title: str) -> str:
-    own = sorted((_ASSETS / page).iterdir(), key=lambda path: (path.name == "page.js", path.name))
-    styles = ["shell/shell.css", *(f"{page}/{path.name}" for path in own if path.suffix == ".css")]
-    scripts = ["data.js", *(f"shell/{name}" for name in _SHELL_SCRIPTS)]
-    scripts += [f"{page}/{path.name}" for path in own if path.suffix == ".js"]
-    return Template((_ASSETS / "shell/index.html").read_text(encoding="utf-8")).substitute(
+    folder, _, variant = page.partition("/")
+    body = _read(f"{folder}/body.html")
+    given = {"data": data, "columns": {name: frame.columns for name, frame in downloads.items()}}
+    index = Template(_read("shell/index.html")).substitute(
         title=html.escape(title),
         version=__version__,
-        styles="\n".join(f'<link rel="stylesheet" href="{name}">' for name in styles),
-        body=(_ASSETS / page / "body.html").read_text(encoding="utf-8"),
-        scripts="\n".join(f'<script src="{name}"></script>' for name in scripts),
+        styles="".join(map(_read, _assets(folder, "css"))),
+        body=Template(_read(f"{page}.html")).substitute(body=body) if variant else body,
+        # Without a "<", no text can end the element that holds it.
+        data=json.dumps(_plain(given), separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
+        modules=json.dumps({"imports": {name: _as_url(name) for name in _assets(folder, "js")}}, indent=0),
+        script=f"{folder}/{variant or 'page'}.js",
     )
+    (output / "index.html").write_text(index, encoding="utf-8")
+
+
+def _assets(folder: str, extension: str) -> list[str]:
+    paths = [path for name in ("shell", folder) for path in sorted((_ASSETS / name).glob(f"*.{extension}"))]
+    return [path.relative_to(_ASSETS).as_posix() for path in paths]
+
+
+def _read(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def _as_url(name: str) -> str:
+    """A page that is opened from disk may not import files, but it may import data URLs."""
+    source = f"{_read(name)}//# sourceURL={name}\n"
+    return f"data:text/javascript;charset=utf-8;base64,{b64encode(source.encode()).decode()}"
 
 
 def _plain(value: object) -> object:

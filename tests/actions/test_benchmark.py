@@ -126,9 +126,11 @@ def test_the_page_follows_its_menus(trials, tmp_path, open_page):
     for size in (30, 60):
         page.select_option("#n_samples", str(size))
         means = trials[trials["n_samples"] == size].groupby("method", sort=False)["auc"].mean()
+        page.evaluate("import('shell/plot.js').then((plot) => plot.chartsDrawn()).then(() => null)")
         assert page.evaluate(bars) == pytest.approx(means.tolist())
     assert page.locator("#roc .legendtext").first.text_content() == f"adaptive ({means['adaptive']:.3f})"
     page.select_option("#conditions", null["conditions"].item())
+    page.evaluate("import('shell/plot.js').then((plot) => plot.chartsDrawn()).then(() => null)")
     assert page.evaluate(bars) == null["false_edges"].tolist()
     assert page.is_hidden("#curves")
 

@@ -118,7 +118,6 @@ def test_the_changed_edge_and_its_taxa_are_named(two_groups):
 
 def test_the_page_gives_the_verdict_and_draws_the_change(two_groups, open_page, download):
     page = open_page(two_groups["folder"])
-    page.evaluate("chartsDrawn.then(() => null)")
     assert "The networks differ (p = 0.025)" in page.inner_text("#verdict")
     assert page.locator(".chart .main-svg").count() >= 4
     assert ODD[2] in page.inner_text("#edges-table tbody tr:first-child")
@@ -280,7 +279,6 @@ def test_stability_finds_a_true_edge_in_every_half(run, open_page):
     assert found["splits"]["degree_ks"][0] == found["overlap"]["degree_ks"][0]
 
     page = open_page(found["folder"])
-    page.evaluate("chartsDrawn.then(() => null)")
     assert page.inner_text("#frequencies-table tbody tr").split("\t")[:4] == ["007", "1e5", "1", "yes"]
     assert page.is_hidden("#test")
 

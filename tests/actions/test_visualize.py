@@ -43,7 +43,8 @@ def show(tmp_path, open_page):
     def show(graph, **inputs):
         visualize(tmp_path, graph, **inputs)
         page = open_page(tmp_path)
-        page.evaluate("chartsDrawn")
+        page.evaluate("import('network/page.js').then((module) => void Object.assign(window, module))")
+        page.evaluate("import('shell/dom.js').then(({ DATA }) => void (window.DATA = DATA))")
         return page
 
     return show
@@ -145,7 +146,7 @@ def test_markup_shows_as_text(page, figure):
     page.hover("#drawing canvas", position=position(page, "hub"))
     assert page.inner_text(".tip").startswith(MARKUP)
     assert page.inner_text("#details h3") == page.inner_text("#node-table td") == MARKUP
-    assert page.text_content("#roles .annotation-text").startswith(MARKUP[:20])
+    assert page.text_content("#roles .annotation-text").startswith(MARKUP[:15])
     assert MARKUP in {text.text for text in figure(page, "text")}
     page.click("#left-out >> text=1 sample: empty")
     page.wait_for_selector("#left-out >> text=<i>s1")

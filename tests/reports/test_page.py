@@ -11,6 +11,11 @@ from q2_micronet.reports import page as shell
 
 MARKUP = "<b>x</b></script>&amp;"
 SCRIPT = """
+import { byId, DATA } from "shell/dom.js";
+import { NetworkView } from "shell/network.js";
+import { plot } from "shell/plot.js";
+import { EDGE_STYLES } from "shell/style.js";
+import { DataTable } from "shell/table.js";
 const columns = [{ key: "name", label: "Name" }, { key: "value", label: "Value" }];
 new DataTable(byId("table"), { columns, rows: DATA.rows, pageSize: 2, download: "rows.tsv" });
 plot(byId("bars"), [{ type: "bar", x: DATA.rows.map((row) => row.name), y: [1, 2, 3] }]);
@@ -19,6 +24,7 @@ const panels = [0, 1].map((i) => ({
   title: `Group ${i}`, nodes, edges: [{ source: i, target: 2, ...EDGE_STYLES.negative }],
 }));
 const view = new NetworkView(byId("drawing"), { onSelect: (index) => (document.title = `node ${index}`) });
+window.view = view;
 view.show({ panels, legend: [{ title: "Edges", items: Object.values(EDGE_STYLES) }] });
 """
 

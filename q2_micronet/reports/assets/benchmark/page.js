@@ -1,5 +1,10 @@
-"use strict";
-
+import { byId, DATA, element, facts } from "shell/dom.js";
+import { downloadLink } from "shell/download.js";
+import { chanceLine, MEASURES, ROC_AXES } from "shell/measures.js";
+import { plot } from "shell/plot.js";
+import { INK, PALETTE } from "shell/style.js";
+import { DataTable } from "shell/table.js";
+import { fixed, format } from "shell/text.js";
 const TOPOLOGY_NAMES = {
   "erdos-renyi": "Random (Erdős–Rényi)",
   "watts-strogatz": "Small-world (Watts–Strogatz)",
@@ -10,7 +15,6 @@ const colors = PALETTE.filter((color) => color !== "#f0e442"); // a yellow line 
 const methodColor = (method) => colors[DATA.methods.indexOf(method) % colors.length];
 const distinct = (rows, key) => [...new Set(rows.map((row) => row[key]))];
 const total = (rows, key) => rows.reduce((sum, row) => sum + row[key], 0);
-const fixed = (value) => (value === null ? "–" : value.toFixed(3));
 const chosen = (rows, key) => rows.filter((row) => String(row[key]) === byId(key).value);
 
 /** Fill a menu with [value, label] pairs, keeping the reader's choice where it is still on offer. */
@@ -53,7 +57,7 @@ function panels(id, rows, traces, layout) {
   topologies.forEach((topology, i) => {
     const title = { text: topologyName(topology), font: { size: 14 } };
     const own = traces(rows.filter((row) => row.topology === topology));
-    plot(boxes[i], own, { title, height: 400, showlegend: true, ...layout }, `${id}-${topology}`);
+    plot(boxes[i], own, { title, height: 400, showlegend: true, ...layout }, { name: `${id}-${topology}` });
   });
 }
 

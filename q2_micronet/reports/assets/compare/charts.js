@@ -1,12 +1,17 @@
 // The paper's Figure 4c and 4d, and the taxa whose degree differs most.
-"use strict";
+import { across, colourOf, highest, NAMES, TABLES } from "compare/common.js";
+import { byId } from "shell/dom.js";
+import { plot } from "shell/plot.js";
+import { GREY } from "shell/style.js";
+import { shorten } from "shell/text.js";
+import { known } from "shell/values.js";
 
 const MOST_CHANGES = 15;
 
-const valuesIn = (network, measure) => TABLES.taxa.map((taxon) => across(taxon, measure)[network]).filter(has);
+const valuesIn = (network, measure) => TABLES.taxa.map((taxon) => across(taxon, measure)[network]).filter(known);
 const LEGEND_ABOVE = { showlegend: true, legend: { orientation: "h", x: 1, xanchor: "right", y: 1, yanchor: "bottom" } };
 
-function plotDegrees() {
+export function plotDegrees() {
   const most = highest(NAMES.flatMap((_, network) => valuesIn(network, "degree")));
   const traces = NAMES.map((name, network) => {
     const degrees = valuesIn(network, "degree");
@@ -19,7 +24,7 @@ function plotDegrees() {
   return plot(byId("degree"), traces, { ...LEGEND_ABOVE, xaxis, yaxis: { title: { text: "Share of taxa" }, rangemode: "tozero" } });
 }
 
-function plotCloseness() {
+export function plotCloseness() {
   const traces = NAMES.map((name, network) => ({
     type: "violin", name, x0: network, y: valuesIn(network, "closeness"), spanmode: "hard", points: false, hoverinfo: "y",
     box: { visible: true, width: 0.12, fillcolor: "#fff" }, line: { color: colourOf(network), width: 1.5 }, width: 0.7,
@@ -28,14 +33,14 @@ function plotCloseness() {
   return plot(byId("closeness"), traces, { showlegend: false, xaxis, yaxis: { title: { text: "Closeness" } } });
 }
 
-function plotChanges() {
+export function plotChanges() {
   const differing = TABLES.taxa.filter((taxon) => taxon.degree_difference);
   const taxa = differing.sort((a, b) => b.degree_difference - a.degree_difference).slice(0, MOST_CHANGES);
   byId("changes").hidden = !taxa.length;
   const degrees = taxa.map((taxon) => across(taxon, "degree"));
   const spans = {
     mode: "lines", showlegend: false, hoverinfo: "skip", line: { color: GREY, width: 3 },
-    x: degrees.flatMap((own) => [Math.min(...own.filter(has)), Math.max(...own), null]),
+    x: degrees.flatMap((own) => [Math.min(...own.filter(known)), Math.max(...own), null]),
     y: degrees.flatMap((_, row) => [row, row, null]),
   };
   // Later dots are smaller, so that equal degrees do not hide each other.

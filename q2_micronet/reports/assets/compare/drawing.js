@@ -1,7 +1,12 @@
 // The networks on one layout.
-"use strict";
+import { across, colourOf, highest, isChanged, NAMES, TABLES } from "compare/common.js";
+import { byId, DATA, element } from "shell/dom.js";
+import { NetworkView } from "shell/network.js";
+import { EDGE_STYLES, INK } from "shell/style.js";
+import { counted, format, shorten } from "shell/text.js";
+import { known } from "shell/values.js";
 
-class SideBySide {
+export class SideBySide {
   static #CHANGED = "#b2182b";
   static #NODE = "#e4e8ec";
   static #SHARED = "#3e4c59";
@@ -12,7 +17,7 @@ class SideBySide {
   #edges = TABLES.edges.map((row) => {
     const shapes = across(row, "shape");
     const ends = { source: this.#positions.get(row.source), target: this.#positions.get(row.target) };
-    return { ...ends, shapes, count: shapes.filter(has).length, changed: Boolean(DATA.test) && isChanged(row) };
+    return { ...ends, shapes, count: shapes.filter(known).length, changed: Boolean(DATA.test) && isChanged(row) };
   });
   #filters = {
     All: () => true,
@@ -68,8 +73,8 @@ class SideBySide {
       label: own || byId("names").value > 100 ? taxon.label : "",
       color: DATA.test && isChanged(taxon) ? SideBySide.#CHANGED : SideBySide.#NODE,
       radius: radius(own ?? 0),
-      hidden: !has(own) || !(byId("unconnected").checked || degrees.some(Boolean)),
-      hint: [taxon.label, ...NAMES.map((name, i) => `${name}: ${has(degrees[i]) ? amount(degrees[i], "edge") : "absent"}`)].join("\n"),
+      hidden: !known(own) || !(byId("unconnected").checked || degrees.some(Boolean)),
+      hint: [taxon.label, ...NAMES.map((name, i) => `${name}: ${known(degrees[i]) ? counted(degrees[i], "edge") : "absent"}`)].join("\n"),
     };
   }
 

@@ -1,7 +1,13 @@
 // The permutation test of `compare-groups`.
-"use strict";
+import { highest, isChanged, NAMES, SUMMARY_COLUMNS, TABLES, tabulate } from "compare/common.js";
+import { byId, DATA, element, facts, paragraph, warning } from "shell/dom.js";
+import { downloadLink } from "shell/download.js";
+import { bars, markAt, plot } from "shell/plot.js";
+import { GREY } from "shell/style.js";
+import { counted, format, shorten } from "shell/text.js";
+import { known } from "shell/values.js";
 
-const TEST_COLUMNS = [
+export const TEST_COLUMNS = [
   { key: "evidence", label: "Evidence", help: "How strongly the data suggest a change; 0 is not at all" },
   { key: "p_value", label: "p", help: "The share of the arrangements with as much evidence" },
   { key: "q_value", label: "q", help: "The expected share of false findings among those with as much evidence" },
@@ -10,10 +16,10 @@ const TEST_COLUMNS = [
 function describeShuffling({ arrangements, all_enumerated }) {
   const { wholeSubjects, splitSubjects, subjects } = DATA.test;
   const moves = [
-    wholeSubjects && (subjects ? `${amount(wholeSubjects, "whole subject")} among the groups` : "the samples among the groups"),
-    splitSubjects && `the samples within each of ${amount(splitSubjects, "subject")}`,
+    wholeSubjects && (subjects ? `${counted(wholeSubjects, "whole subject")} among the groups` : "the samples among the groups"),
+    splitSubjects && `the samples within each of ${counted(splitSubjects, "subject")}`,
   ];
-  const count = all_enumerated ? `All ${format(arrangements)} possible arrangements were tried` : `The test made ${amount(arrangements - 1, "random permutation")}`;
+  const count = all_enumerated ? `All ${format(arrangements)} possible arrangements were tried` : `The test made ${counted(arrangements - 1, "random permutation")}`;
   return `${count}, shuffling ${moves.filter(Boolean).join(", and ")}.`;
 }
 
@@ -21,22 +27,22 @@ function verdict({ p_value, smallest_possible_p, all_enumerated }, changed) {
   const { significance } = DATA.run;
   if (smallest_possible_p > significance) {
     const remedy = all_enumerated ? "The study has too few subjects or samples." : "Ask for more permutations.";
-    return [sentence("This test cannot show a difference."), warning(`Its smallest possible p-value is ${format(smallest_possible_p)}. ${remedy}`)];
+    return [paragraph("This test cannot show a difference."), warning(`Its smallest possible p-value is ${format(smallest_possible_p)}. ${remedy}`)];
   }
   if (p_value > significance) {
     return [
-      sentence(`No evidence that the networks differ (p = ${format(p_value)}).`),
-      sentence("That does not show them to be the same. An edge that is drawn in one group only has often just missed the cut in another."),
+      paragraph(`No evidence that the networks differ (p = ${format(p_value)}).`),
+      paragraph("That does not show them to be the same. An edge that is drawn in one group only has often just missed the cut in another."),
     ];
   }
-  const found = `${amount(changed.edges, "edge")} and ${amount(changed.taxa, "taxon", "taxa")} changed, at a false discovery rate of ${format(significance)}.`;
+  const found = `${counted(changed.edges, "edge")} and ${counted(changed.taxa, "taxon", "taxa")} changed, at a false discovery rate of ${format(significance)}.`;
   return [
-    sentence(`The networks differ (p = ${format(p_value)}).`),
-    sentence(changed.edges || changed.taxa ? found : "The difference is spread out: no single edge or taxon stands out from chance."),
+    paragraph(`The networks differ (p = ${format(p_value)}).`),
+    paragraph(changed.edges || changed.taxa ? found : "The difference is spread out: no single edge or taxon stands out from chance."),
   ];
 }
 
-function showTest() {
+export function showTest() {
   const [whole] = TABLES.global;
   const changed = { edges: TABLES.edges.filter(isChanged).length, taxa: TABLES.taxa.filter(isChanged).length };
   byId("test").hidden = false;
@@ -45,11 +51,11 @@ function showTest() {
     ["Groups by", DATA.run.group_column],
     ["p-value", whole.p_value],
     ["Smallest possible", whole.smallest_possible_p],
-    ["Taxa tested", TABLES.taxa.filter((taxon) => has(taxon.p_value)).length],
+    ["Taxa tested", TABLES.taxa.filter((taxon) => known(taxon.p_value)).length],
     ["Changed edges", changed.edges],
     ["Changed taxa", changed.taxa],
   ]);
-  byId("verdict").append(...verdict(whole, changed), sentence(describeShuffling(whole), " ", downloadLink("global.tsv")));
+  byId("verdict").append(...verdict(whole, changed), paragraph(describeShuffling(whole), " ", downloadLink("global.tsv")));
   tabulate("statistics", [
     { key: "statistic", label: "Statistic", format: (name) => SUMMARY_COLUMNS.find(({ key }) => key === name).label },
     ...NAMES.map((name) => ({
@@ -62,7 +68,7 @@ function showTest() {
   ]);
 }
 
-function plotPermutations() {
+export function plotPermutations() {
   const [{ evidence }] = TABLES.global;
   const { permuted } = DATA.test;
   const end = Math.max(highest(permuted), evidence) || 1;

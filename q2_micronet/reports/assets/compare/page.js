@@ -1,5 +1,13 @@
 // Puts together the page of `compare-networks`, `compare-groups` or `stability`.
-"use strict";
+import { plotChanges, plotCloseness, plotDegrees } from "compare/charts.js";
+import { highest, TABLES } from "compare/common.js";
+import { SideBySide } from "compare/drawing.js";
+import { plotPermutations, showTest } from "compare/groups.js";
+import { plotAgreement, plotFrequencies, showStability } from "compare/stability.js";
+import { tabulateEdges, tabulateNetworks, tabulateTaxa } from "compare/tables.js";
+import { byId, DATA, leftOut, paragraph, warning } from "shell/dom.js";
+import { format } from "shell/text.js";
+import { known } from "shell/values.js";
 
 function explainRun({ method, cut, covariates, subject_column, notes, left_out }) {
   const sentences = [
@@ -11,13 +19,13 @@ function explainRun({ method, cut, covariates, subject_column, notes, left_out }
     ...notes,
   ];
   byId("run").hidden = false;
-  byId("run-notes").append(...sentences.filter(Boolean).map((text) => sentence(text)));
+  byId("run-notes").append(...sentences.filter(Boolean).map((text) => paragraph(text)));
   leftOut(byId("left-out"), left_out);
 }
 
 function giveNotices() {
   const empty = TABLES.networks.filter(({ edges }) => !edges).map(({ network }) => network);
-  const samples = TABLES.networks.map((network) => network.samples).filter(has);
+  const samples = TABLES.networks.map((network) => network.samples).filter(known);
   const notices = [
     empty.length && `No edges in: ${empty.join(", ")}. The usual cause is too few samples.`,
     highest(samples) > 1.5 * Math.min(...samples) &&
@@ -40,4 +48,4 @@ if (TABLES.splits) showStability(reveal);
 if (DATA.run) explainRun(DATA.run);
 
 const own = DATA.test ? [plotPermutations] : TABLES.splits ? [plotAgreement, plotFrequencies] : [];
-const chartsDrawn = Promise.all([...own, plotDegrees, plotCloseness, plotChanges].map((draw) => draw()));
+for (const draw of [...own, plotDegrees, plotCloseness, plotChanges]) draw();

@@ -1,15 +1,20 @@
 // The split-half check of `stability`.
-"use strict";
+import { PAIR_COLUMNS, TABLES, tabulate } from "compare/common.js";
+import { byId, DATA, facts, paragraph, warning } from "shell/dom.js";
+import { bars, markAt, plot } from "shell/plot.js";
+import { PALETTE } from "shell/style.js";
+import { format } from "shell/text.js";
+import { known } from "shell/values.js";
 
 function median(values) {
-  const sorted = values.filter(has).sort((a, b) => a - b);
+  const sorted = values.filter(known).sort((a, b) => a - b);
   return sorted.length ? (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2 : null;
 }
 
-const overSplits = (key) => TABLES.splits.map((split) => split[key]).filter(has);
+const overSplits = (key) => TABLES.splits.map((split) => split[key]).filter(known);
 const ownFrequencies = () => TABLES.frequencies.filter((edge) => edge.in_whole_study).map((edge) => edge.frequency);
 
-function showStability(reveal) {
+export function showStability(reveal) {
   const { splits } = TABLES;
   const frequencies = ownFrequencies();
   byId("stability").hidden = false;
@@ -25,7 +30,7 @@ function showStability(reveal) {
   ]);
   const { subjects } = DATA.run;
   const unit = subjects ? `The ${format(subjects)} subjects were split, each with all its samples.` : "The samples were split as if independent. If any subject has several, give the subject column.";
-  byId("stability-notes").append(sentence(unit));
+  byId("stability-notes").append(paragraph(unit));
   if (!overSplits("jaccard").length) byId("stability-notes").append(warning("No half has any edge: halves of this study are too small to show its associations, if it has any."));
   tabulate("frequencies", [
     ...PAIR_COLUMNS,
@@ -44,7 +49,7 @@ function showStability(reveal) {
   ]);
 }
 
-function plotAgreement() {
+export function plotAgreement() {
   return plot(byId("agreement"), [bars(overSplits("jaccard"), 0, 1, 40, PALETTE[0])], {
     ...markAt(median(overSplits("chance_jaccard")) ?? 0, "Chance"),
     xaxis: { title: { text: "Jaccard index" }, range: [-0.02, 1.02] },
@@ -52,7 +57,7 @@ function plotAgreement() {
   });
 }
 
-function plotFrequencies() {
+export function plotFrequencies() {
   return plot(byId("frequency"), [bars(ownFrequencies(), 0, 1, 10, PALETTE[0])], {
     xaxis: { title: { text: "Share of the halves that have the edge" }, range: [-0.02, 1.02] },
     yaxis: { title: { text: "Edges" }, rangemode: "nonnegative" },

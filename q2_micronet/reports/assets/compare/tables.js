@@ -1,12 +1,17 @@
 // The tables that every comparison has.
-"use strict";
+import { across, columnsFor, PAIR_COLUMNS, SUMMARY_COLUMNS, TABLES, tabulate } from "compare/common.js";
+import { TEST_COLUMNS } from "compare/groups.js";
+import { byId, DATA } from "shell/dom.js";
+import { DataTable } from "shell/table.js";
+import { format } from "shell/text.js";
+import { known } from "shell/values.js";
 
-function tabulateNetworks() {
+export function tabulateNetworks() {
   TABLES.networks.forEach((row, network) => (row.subjects = DATA.test?.subjects?.[network]));
   const sizes = [{ key: "samples", label: "Samples" }, { key: "subjects", label: "Subjects" }, { key: "taxa", label: "Taxa" }];
   tabulate("networks", [
     { key: "network", label: "Network" },
-    ...sizes.filter(({ key }) => TABLES.networks.some((row) => has(row[key]))),
+    ...sizes.filter(({ key }) => TABLES.networks.some((row) => known(row[key]))),
     ...SUMMARY_COLUMNS,
   ]);
   const both = [{ key: "first", label: "First" }, { key: "second", label: "Second" }];
@@ -32,7 +37,7 @@ function tabulateNetworks() {
   });
 }
 
-function tabulateTaxa(reveal) {
+export function tabulateTaxa(reveal) {
   const columns = [
     { key: "label", label: "Taxon" },
     ...columnsFor("degree", "Degree"),
@@ -43,12 +48,12 @@ function tabulateTaxa(reveal) {
   tabulate("taxa", columns, { sort, onClick: (taxon) => reveal(taxon.id) });
 }
 
-function tabulateEdges(reveal) {
+export function tabulateEdges(reveal) {
   const weights = columnsFor("weight", "Edge").map((column, network) => ({
     ...column,
     format: (weight, row) => {
       const shape = across(row, "shape")[network];
-      return shape && !has(weight) ? "yes" : `${format(weight)}${shape === "non-monotonic" ? " (U-shaped)" : ""}`;
+      return shape && !known(weight) ? "yes" : `${format(weight)}${shape === "non-monotonic" ? " (U-shaped)" : ""}`;
     },
   }));
   const tests = DATA.test ? [...columnsFor("partial_correlation", "Tested"), ...TEST_COLUMNS] : [];

@@ -1,5 +1,10 @@
-"use strict";
-
+import { byId, DATA, element, facts, leftOut } from "shell/dom.js";
+import { downloadLink } from "shell/download.js";
+import { chanceLine, explainMeasures, MEASURES, ROC_AXES, shareAxis } from "shell/measures.js";
+import { plot } from "shell/plot.js";
+import { PALETTE } from "shell/style.js";
+import { DataTable } from "shell/table.js";
+import { shorten } from "shell/text.js";
 const networks = DATA.scores.map((scores, i) => ({ ...scores, ...DATA.networks[i], color: PALETTE[i % PALETTE.length] }));
 const trueEdges = networks[0].true_edges;
 const measures = MEASURES.filter(({ key }) => networks.some((network) => network[key] !== null));

@@ -1,5 +1,9 @@
 // The charts of the network's structure.
-"use strict";
+import { byId } from "shell/dom.js";
+import { axis, plot, wholeTicks } from "shell/plot.js";
+import { GREY, INK, PALETTE } from "shell/style.js";
+import { capitalize, format, shorten } from "shell/text.js";
+import { largest, tally } from "shell/values.js";
 
 const ROLE_COLOURS = {
   peripheral: GREY,
@@ -9,10 +13,7 @@ const ROLE_COLOURS = {
 };
 const MOST_ROLES_NAMED = 20;
 
-const axis = (text, more = {}) => ({ title: { text }, ...more });
-const wholeTicks = (most) => (most < 8 ? { dtick: 1 } : {});
-
-function plotDegrees(nodes) {
+export function plotDegrees(nodes) {
   const counts = tally(nodes.map((node) => node.degree));
   const [x, y] = [0, 1].map((part) => counts.map((pair) => pair[part]));
   return plot(
@@ -26,7 +27,7 @@ function plotDegrees(nodes) {
   );
 }
 
-function plotCloseness(nodes) {
+export function plotCloseness(nodes) {
   const closeness = nodes.filter((node) => node.degree).map((node) => node.closeness);
   return plot(
     byId("closeness"),
@@ -41,7 +42,7 @@ function plotCloseness(nodes) {
 }
 
 /** The Zi–Pi plot. Many taxa share a spot, so the names stand in a column, each with a line to its point. */
-async function plotRoles(nodes, bounds, onClick) {
+export async function plotRoles(nodes, bounds, onClick) {
   const connected = nodes.filter((node) => node.degree);
   const traces = Object.entries(ROLE_COLOURS).map(([role, color]) => {
     const members = connected.filter((node) => node.role === role);
@@ -91,7 +92,7 @@ async function plotRoles(nodes, bounds, onClick) {
   chart.on("plotly_click", ({ points }) => onClick(points[0].customdata));
 }
 
-function plotRobustness({ removed: x, random, low, high, degree, betweenness }) {
+export function plotRobustness({ removed: x, random, low, high, degree, betweenness }) {
   const band = { x, mode: "lines", line: { width: 0 }, showlegend: false, hoverinfo: "skip" };
   const curve = (name, y, color, dash) => ({ name, x, y, mode: "lines", line: { color, dash } });
   const traces = [
@@ -109,7 +110,7 @@ function plotRobustness({ removed: x, random, low, high, degree, betweenness }) 
   });
 }
 
-function plotChance(chance) {
+export function plotChance(chance) {
   const layout = {
     height: 260,
     showlegend: false,
@@ -145,5 +146,5 @@ function plotChance(chance) {
       marker: { color: "#9aa5b1" },
     };
   });
-  return plot(byId("chance"), traces, layout, "against-random");
+  return plot(byId("chance"), traces, layout, { name: "against-random" });
 }

@@ -1,5 +1,7 @@
 // The ways to colour and size the nodes. Each gives a value for a node, and its legend.
-"use strict";
+import { GREY, PALETTE } from "shell/style.js";
+import { capitalize, format } from "shell/text.js";
+import { hasColumn, known, largest, tally } from "shell/values.js";
 
 const VIRIDIS = [
   [68, 1, 84],
@@ -10,22 +12,8 @@ const VIRIDIS = [
 ];
 const NO_VALUE = { label: "Unknown", color: "#ffffff" };
 
-const capitalize = (text) => text[0].toUpperCase() + text.slice(1);
-const percent = (share) => (share === null || share === undefined ? "–" : `${format(100 * share)}%`);
-const counted = (count, one, many = `${one}s`) => `${format(count)} ${count === 1 ? one : many}`;
-const largest = (numbers) => numbers.reduce((most, number) => Math.max(most, number), -Infinity);
-const known = (value) => value !== null && value !== undefined;
-const hasColumn = (rows, key) => rows.some((row) => known(row[key]));
-
-/** Return [value, count] for the known values, the commonest first. */
-function tally(values) {
-  const counts = new Map();
-  for (const value of values.filter(known)) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1] || String(a[0]).localeCompare(b[0], "en", { numeric: true }));
-}
-
 /** The commonest categories get a colour, and keep it while edges are filtered. */
-function categoryColours(values, ranked, drawn) {
+export function categoryColours(values, ranked, drawn) {
   const top = tally(ranked).slice(0, PALETTE.length);
   const entries = new Map(top.map(([value], i) => [value, { label: String(value), color: PALETTE[i] }]));
   const other = { label: "Other", color: GREY };
@@ -37,7 +25,7 @@ function categoryColours(values, ranked, drawn) {
   };
 }
 
-function numberColours(values, drawn) {
+export function numberColours(values, drawn) {
   const numbers = values.filter(known);
   const [low, high] = [-largest(numbers.map((number) => -number)), largest(numbers)];
   const color = (value) => {
@@ -57,7 +45,7 @@ function numberColours(values, drawn) {
 }
 
 /** Area grows with the value, from a smallest dot. `unit` is the radius of a typical node. */
-function sizes(values, unit, write) {
+export function sizes(values, unit, write) {
   const most = largest([0, ...values.filter(known)]);
   const radius = (value) => unit * Math.sqrt(0.3 + (2.7 * (value ?? 0)) / (most || 1));
   const round = (value) => (Number.isInteger(most) ? Math.ceil(value) : Number(value.toPrecision(1)));
@@ -69,7 +57,7 @@ function sizes(values, unit, write) {
 }
 
 /** Every column that can colour the nodes, as {name, values}. */
-function colourChoices({ nodes, ranks, metadata }) {
+export function colourChoices({ nodes, ranks, metadata }) {
   const own = ["module", "role", "table", ...ranks].filter((key) => hasColumn(nodes, key));
   return [
     ...own.map((key) => ({ key, name: capitalize(key), values: nodes.map((node) => node[key]) })),

@@ -1,8 +1,7 @@
 // What the page says in words: how the network was made, and why it may have no edges.
-"use strict";
-
-const paragraph = (...text) => element("p", {}, ...text);
-const code = (text) => element("code", {}, text);
+import { byId, code, element, leftOut, paragraph } from "shell/dom.js";
+import { counted, format, percent } from "shell/text.js";
+import { known } from "shell/values.js";
 
 function sensitivityText({ samples, power, correlation }, taxa) {
   return (
@@ -12,7 +11,7 @@ function sensitivityText({ samples, power, correlation }, taxa) {
   );
 }
 
-function explainRun({ run, cut, nodes, edgeCount }) {
+export function explainRun({ run, cut, nodes, edgeCount }) {
   const sentences = [
     run.method && `Method: ${run.method}.`,
     known(cut) && `Edges have a q-value of at most ${format(cut)}, by the method's own test.`,
@@ -58,7 +57,7 @@ function remedies({ run, cut, nodes, edgeCount, pairCount }) {
 }
 
 /** Say why a network has no edges, or why a small study's has hardly any. */
-function explainScarcity(data) {
+export function explainScarcity(data) {
   const { run, nodes, edgeCount } = data;
   const underpowered = run.sensitivity?.samples < run.sensitivity?.needed && !run.edges_before_filtering;
   if (edgeCount && !(underpowered && edgeCount < nodes.length / 20)) return;

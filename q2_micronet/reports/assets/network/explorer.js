@@ -1,12 +1,17 @@
 // The drawing, its controls and the panel beside it.
-"use strict";
+import { categoryColours, colourChoices, numberColours, sizes } from "network/encodings.js";
+import { byId, element, listen } from "shell/dom.js";
+import { NetworkView } from "shell/network.js";
+import { EDGE_STYLES } from "shell/style.js";
+import { capitalize, counted, format, percent, shorten } from "shell/text.js";
+import { hasColumn, known, largest } from "shell/values.js";
 
 const CUTS = [
   0.0001, 0.001, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.75, 1,
 ];
 const MOST_LISTED = 200;
 
-class Explorer {
+export class Explorer {
   #data;
   #onEdges;
   #colourings;
@@ -65,7 +70,7 @@ class Explorer {
         type: "checkbox",
         value: shape,
         checked: true,
-        onchange: () => this.#filter(),
+        on: { change: () => this.#filter() },
       });
       if (edges.some((edge) => edge.shape === shape)) byId("shapes").append(element("label", {}, box, label));
     }
@@ -88,8 +93,7 @@ class Explorer {
       this.view.show({ selected: null, marked: this.#query() ? new Set(this.#matches()) : null });
       this.#describe(null);
     };
-    byId("search").onkeydown = ({ key }) =>
-      key === "Enter" && byId("details").querySelector("button")?.click();
+    listen(byId("search"), { keydown: ({ key }) => key === "Enter" && byId("details").querySelector("button")?.click() });
   }
 
   #filter() {
@@ -191,7 +195,7 @@ class Explorer {
     const name = shorten(this.#data.nodes[index].label, 60);
     return element(
       "button",
-      { onclick: () => this.#select(index) },
+      { on: { click: () => this.#select(index) } },
       swatch,
       name,
       element("span", { className: "muted" }, remark),

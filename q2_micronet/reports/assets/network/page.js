@@ -1,5 +1,12 @@
 // Puts the page of one network together.
-"use strict";
+import { plotChance, plotCloseness, plotDegrees, plotRobustness, plotRoles } from "network/charts.js";
+import { explainRun, explainScarcity } from "network/explanations.js";
+import { Explorer } from "network/explorer.js";
+import { tabulateChance, tabulateEdges, tabulateModules, tabulateNodes } from "network/tables.js";
+import { byId, DATA, facts } from "shell/dom.js";
+import { EDGE_STYLES } from "shell/style.js";
+import { format } from "shell/text.js";
+import { known, tally } from "shell/values.js";
 
 DATA.nodes.forEach((node, index) => (node.index = index));
 for (const edge of DATA.edges) {
@@ -33,7 +40,7 @@ if (DATA.edgeCount > DATA.edges.length) {
 }
 
 const edgeTable = tabulateEdges(DATA, (edge) => explorer.reveal(edge.source));
-const explorer = new Explorer(DATA, (edges) => edgeTable.setRows(edges));
+export const explorer = new Explorer(DATA, (edges) => edgeTable.setRows(edges));
 tabulateModules(DATA, (module) => explorer.reveal(module.index));
 tabulateNodes(DATA, (node) => explorer.reveal(node.index));
 
@@ -41,18 +48,12 @@ byId("structure").hidden = !DATA.edgeCount;
 for (const id of ["robustness", "chance", "chance-figures"]) byId(id).hidden = !DATA.structure;
 if (DATA.structure) tabulateChance(DATA.structure.chance);
 
-// One chart at a time, so that the network above them answers the mouse meanwhile.
-const chartsDrawn = (async () => {
-  const charts = [
-    DATA.edgeCount && (() => plotDegrees(DATA.nodes)),
-    DATA.edgeCount && (() => plotCloseness(DATA.nodes)),
-    DATA.edgeCount && (() => plotRoles(DATA.nodes, DATA.roles, (index) => explorer.reveal(index))),
-    DATA.structure && (() => plotRobustness(DATA.structure.robustness)),
-    DATA.structure && (() => plotChance(DATA.structure.chance)),
-  ];
-  await PLOTLY_LOADED;
-  for (const draw of charts.filter(Boolean)) {
-    await new Promise((resolve) => setTimeout(resolve));
-    await draw();
-  }
-})();
+if (DATA.edgeCount) {
+  plotDegrees(DATA.nodes);
+  plotCloseness(DATA.nodes);
+  plotRoles(DATA.nodes, DATA.roles, (index) => explorer.reveal(index));
+}
+if (DATA.structure) {
+  plotRobustness(DATA.structure.robustness);
+  plotChance(DATA.structure.chance);
+}

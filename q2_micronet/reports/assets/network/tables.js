@@ -1,9 +1,11 @@
 // The tables of modules, taxa, edges and of the comparison with chance.
-"use strict";
+import { byId, element } from "shell/dom.js";
+import { EDGE_STYLES } from "shell/style.js";
+import { DataTable, present } from "shell/table.js";
+import { capitalize, format, percent } from "shell/text.js";
+import { known, tally } from "shell/values.js";
 
-const present = (columns, rows) => columns.filter(({ key }) => hasColumn(rows, key));
-
-function tabulateChance(chance) {
+export function tabulateChance(chance) {
   const help = `One-sided, from ${chance[0].random.length} random networks`;
   const columns = [
     { key: "name", label: "Statistic", format: capitalize },
@@ -19,7 +21,7 @@ function tabulateChance(chance) {
   );
 }
 
-function tabulateModules({ nodes, ranks }, onClick) {
+export function tabulateModules({ nodes, ranks }, onClick) {
   const rank = ["family", ...[...ranks].reverse()].find((name) => ranks.includes(name));
   const modules = new Map();
   for (const node of nodes)
@@ -57,7 +59,7 @@ function tabulateModules({ nodes, ranks }, onClick) {
   });
 }
 
-function tabulateNodes({ nodes }, onClick) {
+export function tabulateNodes({ nodes }, onClick) {
   const columns = [
     { key: "label", label: "Name" },
     { key: "id", label: "ID" },
@@ -95,7 +97,7 @@ function tabulateNodes({ nodes }, onClick) {
   });
 }
 
-function tabulateEdges({ edges }, onClick) {
+export function tabulateEdges({ edges }, onClick) {
   const columns = [
     { key: "from", label: "Taxon" },
     { key: "to", label: "Partner" },

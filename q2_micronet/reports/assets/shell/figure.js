@@ -1,5 +1,6 @@
 // Draws one or more networks and their legend on a painter. Nothing here listens to the mouse.
-"use strict";
+import { INK, PALETTE, textWidth } from "shell/style.js";
+import { shorten } from "shell/text.js";
 
 const LABEL_SIZE = 11;
 const LABEL_SIDES = [
@@ -19,21 +20,15 @@ const PANEL_TITLE = 28;
 const PANEL_MARGIN = 28;
 const FADED = 0.12;
 
-const ruler = document.createElement("canvas").getContext("2d");
-function textWidth(text, size, weight = "normal") {
-  ruler.font = `${weight} ${size}px ${FONT}`;
-  return ruler.measureText(text).width;
-}
-
 /** Turn a legend's groups into rows, and measure them. */
-function legendRows(legend) {
+export function legendRows(legend) {
   const rows = legend.flatMap(({ title, items }) => [{ label: title, heading: true }, ...items]);
   const short = rows.map((row) => ({ ...row, label: shorten(row.label, 30) }));
   const widths = short.map(({ label }) => textWidth(label, LEGEND_SIZE, "bold") + 48);
   return { rows: short, width: Math.max(0, ...widths) };
 }
 
-function drawLegend(painter, rows, x) {
+export function drawLegend(painter, rows, x) {
   let y = 6;
   for (const row of rows) {
     const step = Math.max(LEGEND_ROW, 2 * (row.radius ?? 0) + 4) + (row.heading ? 10 : 0);
@@ -53,10 +48,10 @@ function drawLegend(painter, rows, x) {
 }
 
 const nodeOutline = (radius) => ({ color: "#3e4c59", width: Math.min(0.6, radius / 8) });
-const panelColumns = (count) => (count === 4 ? 2 : Math.min(count, 3));
+export const panelColumns = (count) => (count === 4 ? 2 : Math.min(count, 3));
 
 /** Give each panel its box, and the one scale and centre at which every panel's nodes fit. */
-function framePanels(panels, width, height) {
+export function framePanels(panels, width, height) {
   const columns = panelColumns(panels.length);
   const top = panels.some(({ title }) => title) ? PANEL_TITLE : 0;
   const size = { width: width / columns, height: height / Math.ceil(panels.length / columns) - top };
@@ -80,7 +75,7 @@ function framePanels(panels, width, height) {
 }
 
 /** Place a panel's nodes in its box. The camera's x and y are a shift in pixels. */
-function project(nodes, frame, box, camera) {
+export function project(nodes, frame, box, camera) {
   const scale = frame.scale * camera.zoom;
   const growth = Math.min(camera.zoom ** 0.4, 3);
   return nodes.map((node) => ({
@@ -90,7 +85,7 @@ function project(nodes, frame, box, camera) {
   }));
 }
 
-const isInside = ({ x, y }, box) =>
+export const isInside = ({ x, y }, box) =>
   x >= box.x && x <= box.x + box.width && y >= box.y && y <= box.y + box.height;
 const missesBox = (a, b, box) =>
   Math.max(a.x, b.x) < box.x ||
@@ -99,7 +94,7 @@ const missesBox = (a, b, box) =>
   Math.min(a.y, b.y) > box.y + box.height;
 
 /** Draw one network. With a selected or some marked nodes, the rest fades. */
-function drawPanel(painter, { nodes, edges }, points, box, { selected, marked, labels }) {
+export function drawPanel(painter, { nodes, edges }, points, box, { selected, marked, labels }) {
   const touches = (edge) => edge.source === selected || edge.target === selected;
   const lit =
     selected === null

@@ -1,7 +1,8 @@
 // The measures of accuracy that the pages of `evaluate` and `benchmark` show.
-"use strict";
+import { element } from "shell/dom.js";
+import { GREY } from "shell/style.js";
 
-const MEASURES = [
+export const MEASURES = [
   { key: "auc", label: "AUC", help: "Area under the ROC curve: 0.5 is chance, 1 is perfect." },
   { key: "average_precision", label: "Average precision", help: "Area under the precision–recall curve: chance is the share of pairs that are true edges." },
   { key: "mcc", label: "MCC", help: "Matthews correlation of the reported edges with the true ones: 0 is chance, 1 is perfect." },
@@ -14,12 +15,12 @@ const MEASURES = [
 ];
 
 /** Define the given measures in a list. */
-function explainMeasures(container, measures) {
+export function explainMeasures(container, measures) {
   container.replaceChildren(...measures.map(({ label, help }) => element("li", {}, element("b", {}, `${label}. `), help)));
 }
 
-const chanceLine = (y) => ({
+export const chanceLine = (y) => ({
   x: [0, 1], y, mode: "lines", line: { color: GREY, dash: "dot", width: 1.5 }, showlegend: false, hoverinfo: "skip",
 });
-const shareAxis = (text) => ({ title: { text }, range: [-0.01, 1.02] });
-const ROC_AXES = { xaxis: shareAxis("False positive rate"), yaxis: shareAxis("True positive rate") };
+export const shareAxis = (text) => ({ title: { text }, range: [-0.01, 1.02] });
+export const ROC_AXES = { xaxis: shareAxis("False positive rate"), yaxis: shareAxis("True positive rate") };

@@ -1,7 +1,12 @@
 // A network, or several side by side on one layout, with pan, zoom, selection and downloads.
-"use strict";
+import { button, element } from "shell/dom.js";
+import { figureButtons } from "shell/download.js";
+import { drawLegend, drawPanel, framePanels, isInside, legendRows, panelColumns, project } from "shell/figure.js";
+import { CanvasPainter, SvgPainter } from "shell/painters.js";
+import { textWidth } from "shell/style.js";
+import { shorten } from "shell/text.js";
 
-class NetworkView {
+export class NetworkView {
   static #SLOW_FRAME_MS = 12;
   #options;
   #scene = { panels: [{ nodes: [], edges: [] }], legend: [], labels: 40, selected: null, marked: null };
@@ -17,25 +22,20 @@ class NetworkView {
   /** Optional: height (of a row of panels), filename, onSelect(index or null). */
   constructor(container, options = {}) {
     this.#options = { height: 620, filename: "network", ...options };
-    const button = (text, title, onclick) => element("button", { title, onclick }, text);
-    container.replaceChildren(
+        container.replaceChildren(
       element("div", { className: "network" }, this.#canvas, this.#tip),
       element(
         "div",
         { className: "controls" },
-        button("+", "Zoom in", () => this.#zoom(1.5)),
-        button("−", "Zoom out", () => this.#zoom(1 / 1.5)),
-        button("Fit", "Show the whole network", () => this.#move({ x: 0, y: 0, zoom: 1 })),
+        button("+", () => this.#zoom(1.5), "Zoom in"),
+        button("−", () => this.#zoom(1 / 1.5), "Zoom out"),
+        button("Fit", () => this.#move({ x: 0, y: 0, zoom: 1 }), "Show the whole network"),
         element(
           "span",
           { className: "muted" },
           "Drag to pan. Double-click, or scroll with Ctrl or ⌘, to zoom.",
         ),
-        element(
-          "span",
-          { className: "end" },
-          figureButtons(this.#options.filename, (type) => this.#export(type)),
-        ),
+        figureButtons(() => this.#export()),
       ),
     );
     this.#listen();
@@ -209,11 +209,9 @@ class NetworkView {
     );
   }
 
-  #export(type) {
-    const image = element("canvas");
-    const painter =
-      type === "svg" ? new SvgPainter(...this.#size()) : new CanvasPainter(image, ...this.#size(), 3);
+  #export() {
+    const painter = new SvgPainter(...this.#size());
     this.#paint(painter);
-    return type === "svg" ? painter.blob() : new Promise((resolve) => image.toBlob(resolve));
+    return { svg: painter.svg(), name: this.#options.filename, settings: [] };
   }
 }

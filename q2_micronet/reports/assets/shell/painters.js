@@ -1,7 +1,7 @@
 // Two surfaces with the same five strokes, so that a downloaded figure is what the screen shows.
-"use strict";
+import { FONT, INK } from "shell/style.js";
 
-class CanvasPainter {
+export class CanvasPainter {
   constructor(canvas, width, height, resolution) {
     Object.assign(canvas, { width: Math.round(width * resolution), height: Math.round(height * resolution) });
     this.context = canvas.getContext("2d");
@@ -59,7 +59,7 @@ class CanvasPainter {
   }
 }
 
-class SvgPainter {
+export class SvgPainter {
   #parent = null;
   #clips = 0;
 
@@ -73,8 +73,8 @@ class SvgPainter {
     this.box({ x: 0, y: 0, width, height }, "#fff");
   }
 
-  blob() {
-    return new Blob([new XMLSerializer().serializeToString(this.#parent)], { type: "image/svg+xml" });
+  svg() {
+    return this.#parent;
   }
 
   box(box, color) {

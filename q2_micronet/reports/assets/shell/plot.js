@@ -1,5 +1,7 @@
 // Plotly charts in one style, with SVG and PNG downloads.
-"use strict";
+import { element } from "shell/dom.js";
+import { figureButtons, headingOf } from "shell/download.js";
+import { FONT, INK, PALETTE } from "shell/style.js";
 
 const AXIS_STYLE = {
   showline: true,
@@ -10,52 +12,105 @@ const AXIS_STYLE = {
   automargin: true,
   title: { font: { size: 14 }, standoff: 10 },
 };
-const PLOT_TEMPLATE = {
+const TEMPLATE = {
   layout: {
     font: { family: FONT, size: 13, color: INK },
     colorway: PALETTE,
     margin: { l: 60, r: 20, t: 30, b: 50 },
     hovermode: "closest",
     autotypenumbers: "strict", // a label such as 007 stays a label
+    // Above the axes, where it covers nothing. A curve hidden by a click would be in no caption.
+    legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
     xaxis: AXIS_STYLE,
     yaxis: AXIS_STYLE,
   },
 };
+const LEAST_SAVED_WIDTH = 640;
 
-// Plotly is large, so it loads last, and the rest of a page shows meanwhile.
-const PLOTLY_LOADED = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+const captions = new WeakMap();
+let loading;
+let queue = Promise.resolve();
+
+/** Plotly is large, so it loads with the first chart, and the rest of a page shows meanwhile. */
+function loadPlotly() {
+  loading ??= new Promise((load) => document.head.append(element("script", { src: "plotly.min.js", on: { load } })));
+  return loading;
+}
 
 /** Plotly reads tags in every string, so escape them all, except in the page's own templates. */
 function asPlotText(value, key = "") {
   if (typeof value === "string" && !key.endsWith("template")) {
-    return value
-      .replaceAll("&", "&amp;")
-      .replaceAll("<", "&lt;")
-      .replaceAll(">", "&gt;")
-      .replaceAll("\n", "<br>");
+    return value.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll("\n", "<br>");
   }
   if (Array.isArray(value)) return value.map((item) => asPlotText(item, key));
   if (value?.constructor !== Object) return value;
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, asPlotText(item, name)]));
 }
 
+function addChart(container) {
+  const chart = element("div", { className: "chart" });
+  const render = async () => {
+    await queue;
+    const size = { width: Math.max(chart.clientWidth, LEAST_SAVED_WIDTH), height: chart.clientHeight };
+    const text = await window.Plotly.toImage(chart, { format: "svg", imageDataOnly: true, ...size });
+    return { svg: new DOMParser().parseFromString(text, "image/svg+xml").documentElement, ...captions.get(chart) };
+  };
+  container.append(chart, element("div", { className: "controls" }, figureButtons(render)));
+  return chart;
+}
+
 /**
  * Draw or redraw a chart, and promise its element. Every string shows as text, and "\n" breaks a
  * line. Only `hovertemplate` and `texttemplate` take markup: give them users' text as %{text}.
+ * `saved` may give the file's {name}, the caption's {title, note}, and {settings} for both.
+ * `onClick(point)` follows a click on a point.
  */
-async function plot(container, traces, layout = {}, filename = container.id) {
-  if (!container.querySelector(".chart")) {
-    const chart = element("div", { className: "chart" });
-    const render = async (type) => {
-      const size = { width: chart.clientWidth, height: chart.clientHeight, scale: type === "png" ? 4 : 1 };
-      return (await fetch(await Plotly.toImage(chart, { format: type, ...size }))).blob(); // a data: URL
-    };
-    const buttons = element("span", { className: "end" }, figureButtons(filename, render));
-    container.append(chart, element("div", { className: "controls" }, buttons));
-  }
-  const chart = container.querySelector(".chart");
+export function plot(container, traces, layout = {}, { onClick, ...saved } = {}) {
+  const chart = container.querySelector(".chart") ?? addChart(container);
+  captions.set(chart, { name: container.id, title: headingOf(container), settings: [], ...saved });
   chart.style.height = `${layout.height ?? 360}px`;
-  const styled = { template: PLOT_TEMPLATE, ...asPlotText(layout), height: undefined };
-  if (!window.Plotly) await PLOTLY_LOADED;
-  return Plotly.react(chart, asPlotText(traces), styled, { displayModeBar: false, responsive: true });
+  const styled = { template: TEMPLATE, ...asPlotText(layout), height: undefined };
+  const draw = async () => {
+    await loadPlotly();
+    await new Promise((resolve) => setTimeout(resolve)); // one at a time, so that the page answers meanwhile
+    if (!chart.isConnected) return chart;
+    await window.Plotly.react(chart, asPlotText(traces), styled, { displayModeBar: false, responsive: true });
+    chart.removeAllListeners("plotly_click");
+    if (onClick) chart.on("plotly_click", ({ points }) => onClick(points[0]));
+    return chart;
+  };
+  const drawn = queue.then(draw);
+  queue = drawn.catch(reportError);
+  return drawn;
+}
+
+/** Promise that every chart asked for so far is drawn. */
+export const chartsDrawn = () => queue;
+
+export const axis = (text, more = {}) => ({ title: { text }, ...more });
+
+/** Options for an axis of counts up to `most`. */
+export const wholeTicks = (most) => (most < 8 ? { dtick: 1 } : {});
+
+/** A trace that only explains a mark in the legend. `style` is {line} or {marker}. */
+export const legendEntry = (name, style) => ({
+  name, x: [null], y: [null], mode: style.line ? "lines" : "markers", showlegend: true, hoverinfo: "skip", ...style,
+});
+
+/** Bars that count `values` in `count` equal bins from `low` to `high`. */
+export function bars(values, low, high, count, color) {
+  const width = (high - low) / count;
+  const y = Array(count).fill(0);
+  for (const value of values) y[Math.min(Math.floor((value - low) / width + 1e-9), count - 1)] += 1;
+  const x = y.map((_, i) => low + (i + 0.5) * width);
+  return { type: "bar", x, y, width: 0.94 * width, marker: { color }, hoverinfo: "y" };
+}
+
+/** A vertical line with its name, as parts of a chart's layout. */
+export function markAt(x, text) {
+  const color = PALETTE[5];
+  return {
+    shapes: [{ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color, width: 2.5 } }],
+    annotations: [{ x, yref: "paper", y: 1, yanchor: "bottom", text, showarrow: false, font: { color } }],
+  };
 }
