@@ -17,6 +17,7 @@ setup(
     install_requires=[
         "biom-format>=2.1.12",
         "decorator>=4",
+        "lxml>=4.9",
         "networkx>=2.8",
         "numba>=0.56",
         "numpy>=1.24",

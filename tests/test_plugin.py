@@ -4,10 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from qiime2.plugin import Citations
 from qiime2.sdk import PluginManager, usage
-
-from q2_micronet.registration import bibliography
 
 ACTIONS = PluginManager().plugins["micronet"].actions
 EXAMPLES = [(action, example) for action in ACTIONS for example in ACTIONS[action].examples]
@@ -64,16 +61,4 @@ def imports_of(program):
 
 def test_loading_the_plugin_imports_nothing_slow():
     loaded = imports_of("import q2_micronet.plugin_setup") - imports_of("import q2_types.plugin_setup")
-    assert loaded & {"networkx", "numba", "plotly", "rustworkx", "sklearn"} == set()
-
-
-def test_networkx_is_a_view_when_it_is_imported_after_the_plugins():
-    program = (
-        "from qiime2.sdk import Artifact, PluginManager; PluginManager(); import networkx as nx; "
-        "print(*Artifact.import_data('Network', nx.Graph([('a', 'b')])).view(nx.Graph).edges)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "('a', 'b')\n"
-
-
-def test_citations_are_read_as_qiime2_would_read_them():
-    assert dict(bibliography.load_citations().items()) == dict(Citations.load(bibliography.PATH).items())
+    assert loaded & {"numba", "plotly", "rustworkx", "sklearn"} == set()

@@ -2,11 +2,9 @@
 
 import qiime2.plugin
 from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
-from qiime2.plugin import Float, Int, Range
+from qiime2.plugin import Citations, Float, Int, Range
 
-from q2_micronet.registration.bibliography import load_citations
-
-citations = load_citations()
+citations = Citations.load("citations.bib", package="q2_micronet")
 
 Table = FeatureTable[Frequency | RelativeFrequency]
 

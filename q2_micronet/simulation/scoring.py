@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 
 from q2_micronet.core.edges import Edges
+from q2_micronet.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,23 @@ class Accuracy:
 
 
 def score_edges(truth: Edges, found: Edges, n_features: int) -> tuple[Accuracy, Ranking]:
-    """Score `found` over all pairs of `n_features`. Pairs that it does not list tie for last place."""
+    """Score `found` over all pairs of `n_features`. Pairs that it does not list tie for last place.
+
+    In directed networks a pair counts once each way, so an edge that points the wrong way is false.
+    """
+    if truth.directed != found.directed:
+        directed, other = ("truth", "a network") if truth.directed else ("network", "the truth")
+        raise InputError(
+            f"The {directed} is directed, but {other} is not. Lagged edges are scored against the truth of a "
+            "time series, and the others against an undirected truth."
+        )
     real = truth.selected
     curved = np.zeros(real.sum(), bool) if truth.non_monotonic is None else truth.non_monotonic[real]
     keys = _keys(truth, n_features)[real], _keys(found, n_features)
     _, in_truth, in_found = np.intersect1d(*keys, assume_unique=True, return_indices=True)
     is_true = np.zeros(len(found.score), dtype=bool)
     is_true[in_found] = True
-    n_true, n_pairs = len(curved), math.comb(n_features, 2)
+    n_true, n_pairs = len(curved), count_pairs(n_features, truth.directed)
     curves = _curves(is_true, found.score, n_true, n_pairs)
 
     recovered = found.selected[in_found]
@@ -85,6 +95,10 @@ def score_edges(truth: Edges, found: Edges, n_features: int) -> tuple[Accuracy, 
         u_shaped_recall=_share(curved[in_truth].sum(), curved.sum()),
     )
     return scores, curves
+
+
+def count_pairs(n_features: int, directed: bool) -> int:
+    return math.comb(n_features, 2) * (2 if directed else 1)
 
 
 def features_of(graph: nx.Graph) -> dict:
@@ -110,16 +124,21 @@ def edges_of(graph: nx.Graph, rows: Mapping[str, int]) -> Edges:
         for a, b, edge in graph.edges(data=True)
     ]
     columns = np.array(pairs, dtype=float).reshape(-1, 6).T
-    source, target = np.sort(columns[:2], axis=0).astype(int)
-    # A directed graph or multigraph may list a pair more than once.
-    _, first = np.unique(source * (len(rows) + 1) + target, return_index=True)
-    kept = first[(source[first] >= 0) & (source[first] != target[first])]
+    source, target = (columns[:2] if graph.is_directed() else np.sort(columns[:2], axis=0)).astype(int)
+    known = np.flatnonzero((source >= 0) & (target >= 0) & (source != target))
+    # A multigraph may list a pair more than once.
+    kept = known[np.unique(source[known] * len(rows) + target[known], return_index=True)[1]]
+    source, target = source[kept], target[kept]
     weight, score, selected, curved = columns[2:, kept]
-    return Edges(source[kept], target[kept], weight, score, selected != 0, non_monotonic=curved != 0)
+    return Edges(
+        source, target, weight, score, selected != 0, non_monotonic=curved != 0, directed=graph.is_directed()
+    )
 
 
 def _keys(edges: Edges, n_features: int) -> np.ndarray:
     source, target = edges.source.astype(np.int64), edges.target.astype(np.int64)
+    if edges.directed:
+        return source * n_features + target
     return np.minimum(source, target) * n_features + np.maximum(source, target)
 
 

@@ -2,7 +2,7 @@
 
 from qiime2.plugin import Plugin, SemanticType
 
-from q2_micronet.types import formats, outputs, siblings, transformers
+from q2_micronet.types import formats, siblings, signatures, transformers
 
 Network = SemanticType("Network")
 
@@ -18,5 +18,5 @@ def register(plugin: Plugin) -> None:
     theirs = {name: record.format for name, record in sibling.formats.items()} if sibling else {}
     ours = {format_.__name__: format_ for format_ in formats.ALL if format_.__name__ not in theirs}
     plugin.register_formats(*ours.values())
-    transformers.register(plugin, ours | theirs, taken=set(sibling.transformers) if sibling else set())
-    outputs.let_methods_return_graphs(plugin)
+    transformers.register(plugin, ours | theirs, sibling)
+    signatures.adapt_actions(plugin)

@@ -4,15 +4,43 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
+import networkx as nx
 from qiime2.plugin import ValidationError, model
 
 from q2_micronet.errors import InputError
 
+MOST_MEGABYTES = 250
+P_VALUE_FILE = r".*[pP][-_. ]?[vV][aA][lL].*"
 
-def codec(name: str) -> ModuleType:
-    """Import a module of `types.files`. They need networkx, which loading the plugin must not."""
-    return import_module(f"q2_micronet.types.files.{name}")
+# By name, because a sibling plugin's class may stand in for one of these.
+_STORED = {"NetworkFormat": "graphml", "GraphModelingLanguageFormat": "gml"}
+_BOTH_WAYS = _STORED | {"EdgeListFormat": "edge_list", "GEXFFormat": "gexf", "CytoscapeFormat": "cytoscape"}
+EXPORTED = tuple(_BOTH_WAYS)
+IMPORTED = _BOTH_WAYS | {
+    "AssociationMatrixFormat": "matrix",
+    "AssociationMatrixDirectoryFormat": "matrix",
+    "FlashWeaveFormat": "flashweave",
+    "SIFFormat": "sif",
+}
+
+
+def codec(format_: type) -> ModuleType:
+    return import_module(f"q2_micronet.types.files.{IMPORTED[format_.__name__]}")
+
+
+def read(file: Any, importing: bool) -> nx.Graph:
+    """Return the graph of a file. What is already stored is held to less, so that it always opens."""
+    if type(file).__name__ in _STORED and not importing:
+        return codec(type(file)).read(str(file), strict=False)
+    paths = list(file.path.iterdir()) if file.path.is_dir() else [file.path]
+    if (megabytes := max(path.stat().st_size for path in paths) / 1e6) > MOST_MEGABYTES:
+        raise InputError(
+            f"The file has {megabytes:,.0f} MB, and an import takes {MOST_MEGABYTES} at most. Keep only "
+            "the pairs that pass the tool's cut."
+        )
+    return codec(type(file)).read(str(file))
 
 
 @contextmanager
@@ -27,31 +55,50 @@ def as_validation_error() -> Iterator[None]:
 class _NetworkFile(model.TextFileFormat):
     def _validate_(self, level: str) -> None:
         # QIIME 2 asks for "min" several times on every transformation, so that looks at the start only.
-        module = codec(CODECS[type(self).__name__])
         with as_validation_error():
-            module.check_start(str(self))
             if level == "max":
-                getattr(module, "read", module.check_start)(str(self))
+                read(self, importing=False)
+            elif check_start := getattr(codec(type(self)), "check_start", None):
+                check_start(str(self))
 
 
 class NetworkFormat(_NetworkFile):
-    """An undirected graph in GraphML, with the feature ID of each node in its attribute `Feature`."""
+    """A graph in GraphML."""
 
 
 class GraphModelingLanguageFormat(_NetworkFile):
-    """An undirected graph in GML, as q2-SCNIC stores it."""
+    """A graph in GML, as q2-SCNIC stores it and igraph and FlashWeave write it."""
 
 
 class EdgeListFormat(_NetworkFile):
-    """A table with one edge a row, under the headings source, target and optionally weight."""
+    """A table with a header and one pair a row, such as source, target and weight."""
 
 
 class GEXFFormat(_NetworkFile):
-    """The selected edges for Gephi, with positive weights and the sign apart. For export only."""
+    """A graph for Gephi. An export has the selected edges, with positive weights and the sign apart."""
 
 
 class CytoscapeFormat(_NetworkFile):
-    """The selected edges as GraphML for Cytoscape, with nodes named by taxon. For export only."""
+    """The selected edges as GraphML for Cytoscape, with nodes named by taxon."""
+
+
+class AssociationMatrixFormat(_NetworkFile):
+    """A square table of signed strengths, with the features as its rows and its columns."""
+
+
+class FlashWeaveFormat(_NetworkFile):
+    """FlashWeave's edge list."""
+
+
+class SIFFormat(_NetworkFile):
+    """Cytoscape's simple interaction format, or the edge attribute file that goes with it."""
+
+
+class AssociationMatrixDirectoryFormat(model.DirectoryFormat):
+    """A square table of signed strengths, and one of their p-values that has `pval` in its name."""
+
+    associations = model.File(f"(?!{P_VALUE_FILE}).+", format=AssociationMatrixFormat)
+    p_values = model.File(P_VALUE_FILE, format=AssociationMatrixFormat)
 
 
 NetworkDirectoryFormat = model.SingleFileDirectoryFormat(
@@ -61,13 +108,9 @@ GraphModelingLanguageDirectoryFormat = model.SingleFileDirectoryFormat(
     "GraphModelingLanguageDirectoryFormat", "network.gml", GraphModelingLanguageFormat
 )
 
-# By name, because a sibling plugin's class may stand in for one of these.
-CODECS = {
-    "NetworkFormat": "graphml",
-    "GraphModelingLanguageFormat": "gml",
-    "EdgeListFormat": "edge_list",
-    "GEXFFormat": "gexf",
-    "CytoscapeFormat": "cytoscape",
-}
-
-ALL = (*_NetworkFile.__subclasses__(), NetworkDirectoryFormat, GraphModelingLanguageDirectoryFormat)
+ALL = (
+    *_NetworkFile.__subclasses__(),
+    AssociationMatrixDirectoryFormat,
+    NetworkDirectoryFormat,
+    GraphModelingLanguageDirectoryFormat,
+)

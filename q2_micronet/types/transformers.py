@@ -2,83 +2,61 @@
 
 from collections.abc import Callable
 from itertools import product
-from types import ModuleType
 from typing import Any
 
+import networkx as nx
 import pandas as pd
 import qiime2
 from qiime2.plugin import Plugin
-from qiime2.sdk import PluginManager, UninitializedPluginManagerError
 
-from q2_micronet.types.after_import import after_import
-from q2_micronet.types.formats import CODECS, as_validation_error, codec
-from q2_micronet.views import Graph, GraphView
+from q2_micronet.errors import InputError
+from q2_micronet.types import graphs, tables
+from q2_micronet.types.formats import EXPORTED, IMPORTED, as_validation_error, codec, read
+from q2_micronet.types.signatures import GraphView
 
-Pair = tuple[type, type]
-
-
-def register(plugin: Plugin, formats: dict[str, type], taken: set[Pair]) -> None:
-    """Register every transformer between `formats`, which are keyed by name, but those `taken`."""
-    stored = [formats["NetworkFormat"], formats["GraphModelingLanguageFormat"]]
-    exported = [formats[name] for name in CODECS]
-
-    def connect(sources: list[type], targets: list[type]) -> list[Pair]:
-        pairs = [
-            (source, target)
-            for source, target in product(sources, targets)
-            if source is not target and (source, target) not in taken
-        ]
-        for pair in pairs:
-            plugin.register_transformer(_transformer(*pair))
-        return pairs
-
-    def connect_networkx(networkx: ModuleType) -> None:
-        _announce(plugin, connect(stored, [networkx.Graph]) + connect([networkx.Graph], stored))
-
-    connect(stored, [*exported, Graph, pd.DataFrame, qiime2.Metadata])
-    connect([Graph, formats["EdgeListFormat"]], stored)
-    # Nobody can ask for the view `networkx.Graph` without having imported networkx.
-    after_import("networkx", connect_networkx)
+_GRAPHS = (nx.Graph, nx.DiGraph, GraphView)
 
 
-def _announce(plugin: Plugin, pairs: list[Pair]) -> None:
-    """Hand late transformers to a plugin manager that has already copied the plugin's others."""
-    try:
-        manager = PluginManager.reuse_existing()
-    except UninitializedPluginManagerError:
-        return
-    if manager.plugins.get(plugin.name) is plugin:
-        for source, target in pairs:
-            manager.transformers[source][target] = plugin.transformers[source, target]
+def register(plugin: Plugin, formats: dict[str, Any], sibling: Plugin | None) -> None:
+    """Register the transformers between `formats`, which are keyed by name, that `sibling` leaves to us."""
+    folders = [formats["NetworkDirectoryFormat"], formats["GraphModelingLanguageDirectoryFormat"]]
+    stored = [folder.file.format for folder in folders]
+    taken = set(sibling.transformers) if sibling else set()
+    if sibling:  # what its own actions write is stored as it is
+        taken |= {(folder.file.format, folder) for folder in folders if folder.__name__ in sibling.formats}
+    views = [*(formats[name] for name in EXPORTED), *_GRAPHS, pd.DataFrame, qiime2.Metadata]
+    for source, target in [*product(stored, views), *product(_GRAPHS, stored)]:
+        if source is not target and (source, target) not in taken:
+            plugin.register_transformer(_transformer(source, target, importing=False))
+    for source, target in product((formats[name] for name in IMPORTED), folders):
+        if (source, target) not in taken:
+            plugin.register_transformer(_transformer(source, target, importing=True))
 
 
-def _transformer(source: type, target: type) -> Callable:
+def _transformer(source: type, target: type, importing: bool) -> Callable:
     def transform(view: Any) -> Any:
         with as_validation_error():
-            return _from_graph(_to_graph(view, source), target)
+            if source in _GRAPHS:
+                return _from_graph(graphs.checked(view.graph if source is GraphView else view), target)
+            graph = read(view, importing)
+            return _from_graph(graphs.with_statistics(graph) if importing else graph, target)
 
     transform.__annotations__ = {"view": source, "return": target}
     return transform
 
 
-def _to_graph(view: Any, source: type) -> Graph:
-    from q2_micronet.types import graphs
-
-    if source.__name__ not in CODECS:
-        return graphs.checked(graphs.by_feature(view.carried if type(view) is GraphView else view))
-    graph = codec(CODECS[source.__name__]).read(str(view))
-    return graphs.with_statistics(graph) if source.__name__ == "EdgeListFormat" else graph
-
-
-def _from_graph(graph: Graph, target: type) -> Any:
-    from q2_micronet.types import tables
-
+def _from_graph(graph: nx.Graph, target: Any) -> Any:
     if target is pd.DataFrame:
         return tables.edge_frame(graph)
     if target is qiime2.Metadata:
         return tables.node_metadata(graph)
-    if target.__name__ not in CODECS:
-        return graph
-    file = target()
-    codec(CODECS[target.__name__]).write(graph, str(file))
-    return file
+    if target is nx.DiGraph and not graph.is_directed():
+        raise InputError("The network is not directed. View it as a networkx.Graph.")
+    if target in _GRAPHS:
+        return GraphView(graph) if target is GraphView else graph
+    result = target()
+    if hasattr(target, "file"):
+        result.file.write_data(_from_graph(graph, target.file.format), target.file.format)
+    else:
+        codec(target).write(graph, str(result))
+    return result

@@ -63,7 +63,7 @@ def test_a_truth_without_edges_only_counts_false_ones():
 
 
 def test_a_foreign_graph_is_read_by_feature_and_ranked_by_weight():
-    graph = nx.DiGraph()
+    graph = nx.MultiGraph()
     graph.add_nodes_from((f"n{i}", {"Feature": name}) for i, name in enumerate("cabz"))
     graph.add_weighted_edges_from([("n0", "n1", -3), ("n1", "n0", -3), ("n2", "n2", 1), ("n2", "n3", 1)])
     edges = edges_of(graph, ROWS)

@@ -33,7 +33,8 @@ def same():
     """A function that asserts that two graphs are equal in every value and in its type."""
 
     def flatten(graph):
-        edges = {frozenset(edge[:2]): sorted(edge[2].items()) for edge in graph.edges(data=True)}
+        key = tuple if graph.is_directed() else frozenset
+        edges = {key(edge[:2]): sorted(edge[2].items()) for edge in graph.edges(data=True)}
         nodes = [(node, sorted(data.items())) for node, data in graph.nodes(data=True)]
         return (
             repr(sorted(graph.graph.items())),

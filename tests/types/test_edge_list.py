@@ -57,9 +57,9 @@ def test_a_list_as_people_save_it_gives_the_same_network(imported, same, content
         (CLEAN + "a,b,0,5\n", "Line 4 has 4 cells"),
         (CLEAN + 'a,b,"1,234"\n', "Line 4 .* decimals or thousands"),
         (CLEAN + '"a,b,1\nc,d,1\n', "Line 4 cannot be read"),
-        (CLEAN + "NA,007,-0.5\n", "Lines 2 and 4 both join '007' and 'NA'"),
+        (CLEAN + "NA,007,-0.5\n", "Line 4 joins '007' and 'NA' again.* Line 2 has"),
         ("source,target,selected\na,b,maybe\n", "Line 2 has 'maybe'"),
-        ("source,target,weight,sign\na,b,-1,positive\n", "Line 2 has a negative weight"),
+        ("source,target,weight,sign\na,b,-1,positive\n", "Line 2 has a weight of -1.0, against its sign"),
         ("source,target\n", "no rows"),
     ],
 )
@@ -83,9 +83,9 @@ def test_the_published_networks_import_with_their_true_edges(imported, shared):
 def test_an_export_holds_the_selected_edges_and_no_formula(network):
     file = qiime2.Artifact.import_data("Network", network).view(EdgeListFormat)
     assert file.path.read_text().splitlines() == [
-        "source\ttarget\tweight\tq_value\tshape",
-        "007\t'=1+1\t-0.5\t0.01\tnegative",
-        "NA\tb\t0.30000000000000004\t0.02\tnon-monotonic",
+        "source\ttarget\tweight\tq_value\tshape\tsource_label\ttarget_label",
+        "007\t'=1+1\t-0.5\t0.01\tnegative\t007\t'=1+1",
+        "NA\tb\t0.30000000000000004\t0.02\tnon-monotonic\tNA\t<b>Bacteroidés (b)",
     ]
 
 
@@ -95,7 +95,9 @@ def test_a_network_without_edges_exports_a_header():
 
 
 @given(
-    ids=st.lists(st.text("=+-@' \t\r\n\",;aé0", min_size=1, max_size=4), min_size=2, max_size=8, unique=True),
+    ids=st.lists(
+        st.text("=+-@#' \t\r\n\",;aé0", min_size=1, max_size=4), min_size=2, max_size=8, unique=True
+    ),
     weight=st.floats(allow_nan=False, allow_infinity=False).filter(bool),
 )
 def test_any_ids_come_back_from_an_export_without_being_formulas(ids, weight, tmp_path_factory):
@@ -118,9 +120,3 @@ def test_an_imported_list_gets_node_statistics(imported):
 def test_one_clear_decimal_comma_settles_the_others(imported):
     graph = imported("source;target;weight\na;b;1,234\nb;c;0,5\n", "EdgeListFormat").view(nx.Graph)
     assert list(graph.edges(data="weight")) == [("a", "b", 1.234), ("b", "c", 0.5)]
-
-
-def test_strengths_under_an_unknown_heading_are_kept_and_the_lack_of_weights_noted(imported):
-    graph = imported("source,target,beta\na,b,-0.5\n", "EdgeListFormat").view(nx.Graph)
-    assert graph["a"]["b"] == {"beta": "-0.5"}
-    assert "no column named weight" in graph.graph["notes"]

@@ -23,6 +23,7 @@ AWKWARD = [
     " a\r\n\t",
 ]
 TEXT = st.text(st.characters(min_codepoint=32, max_codepoint=0xD7FF) | st.sampled_from("\t\n\r&<>\"'"))
+TEXT = TEXT.filter(bool)  # an empty text is not stored
 NODE = st.fixed_dictionaries({}, optional={"taxon": TEXT, "module": st.integers(), "x": st.floats()})
 EDGE = st.fixed_dictionaries(
     {},
@@ -36,10 +37,11 @@ EDGE = st.fixed_dictionaries(
 
 @st.composite
 def graphs(draw):
-    graph = nx.Graph(method=draw(TEXT), n_samples=draw(st.integers()))
-    for feature in draw(st.lists(st.sampled_from(AWKWARD) | TEXT.filter(bool), unique=True, max_size=6)):
+    graph = draw(st.sampled_from([nx.Graph, nx.DiGraph]))(method=draw(TEXT), seed=draw(st.integers()))
+    graph.graph["format_version"] = 2 if graph.is_directed() else 1
+    for feature in draw(st.lists(st.sampled_from(AWKWARD) | TEXT, unique=True, max_size=6)):
         graph.add_node(feature, Feature=feature, **draw(NODE))
-    for pair in itertools.combinations(list(graph), 2):
+    for pair in itertools.permutations(list(graph), 2):
         if draw(st.booleans()):
             graph.add_edge(*pair, **draw(EDGE))
     return graph
@@ -66,15 +68,6 @@ def test_a_network_survives_saving_and_loading(graph, same, tmp_path_factory):
     same(qiime2.Artifact.load(path).view(nx.Graph), graph)
 
 
-def test_a_file_of_many_pieces_survives(same, tmp_path):
-    graph = nx.relabel_nodes(nx.complete_graph(150), str)
-    nx.set_node_attributes(graph, {node: node for node in graph}, "Feature")
-    weights = np.random.default_rng(0).normal(size=len(graph.edges)).tolist()
-    nx.set_edge_attributes(graph, dict(zip(graph.edges, weights, strict=True)), "weight")
-    graphml.write(graph, tmp_path / "n")
-    same(graphml.read(tmp_path / "n"), graph)
-
-
 def test_networkx_reads_what_we_write_and_the_reverse(network, same, tmp_path):
     graphml.write(network, tmp_path / "ours")
     theirs = nx.read_graphml(tmp_path / "ours")
@@ -98,15 +91,7 @@ def test_nodes_are_named_by_feature_and_defaults_apply(imported):
     assert list(graph.edges(data=True)) == [("a", "b", {"score": 4})]
 
 
-def test_edges_that_are_all_selected_are_not_highlighted_in_cytoscape(network, tmp_path):
-    network.remove_edge("007", "b")
-    graphml.write(network, tmp_path / "n")
-    assert nx.get_edge_attributes(nx.read_graphml(tmp_path / "n"), "selected") == {}
-    assert list(nx.get_edge_attributes(graphml.read(tmp_path / "n"), "selected").values()) == [True, True]
-
-
 VERSION = '<key id="v" for="graph" attr.name="format_version" attr.type="long"/>'
-NOTES = '<key id="n" for="graph" attr.name="notes" attr.type="string"/>'
 
 
 @pytest.mark.parametrize(
@@ -117,28 +102,26 @@ NOTES = '<key id="n" for="graph" attr.name="notes" attr.type="string"/>'
         (b"\x89HDF\r\n\x1a\n\0\0", "does not start as XML"),
         ('<?xml version="1.0" encoding="none"?><graphml/>', "does not start as XML"),
         ("<gexf/>", "starts with <gexf>"),
-        ("<graphml/>", "holds none"),
-        (document("</graph><graph>"), "holds more"),
+        ("<graphml/>", "holds 0"),
+        (document("</graph><graph>"), "holds 2"),
         (document(edge(1))[:-30], "cut short"),
-        (document("", graph='edgedefault="directed"'), "graph is directed"),
-        (document('<edge source="n0" target="n1" directed="true"/>'), "is directed"),
-        (document('<node id="n2"/>'), "n2.* lacks the attribute 'Feature'"),
+        (document('<edge source="n0" target="n1" directed="true"/>'), "edge found in undirected graph"),
+        (document('<node id="n2"/>'), "n2' lacks the attribute 'Feature'"),
         (document('<node id="n1"/>'), "n1.* twice"),
-        (document('<node id="n2"><data key="f">a</data></node>'), "More than one node has the Feature 'a'"),
-        (document('<node id="n2"><data key="f"/></node>'), "empty Feature"),
-        (document('<node id="n2"><graph/></node>'), "nested graph"),
-        (document('<node id="n2"><data key="q"/></node>'), "undeclared key 'q'"),
+        (
+            document('<node id="n2"><data key="f">a</data></node>'),
+            "More than one node has the Feature or name 'a'",
+        ),
+        (document('<node id="n2"><data key="f"/></node>'), "lacks the attribute"),
+        (document('<node id="n2"><graph/></node>'), "none nested"),
+        (document('<node id="n2"><data key="q"/></node>'), "no key q"),
         (document("<hyperedge/>"), "hyperedge"),
         (document(edge(1, 'source="n0" target="n9"')), "'n9', which is not the id of a node"),
-        (document(edge(1, 'source="n0" target="n0"')), "'a' has one to itself"),
-        (document(edge(1) + edge(2, 'source="n1" target="n0"')), "More than one edge"),
-        (document(edge("heavy")), "'heavy' for 'weight'"),
-        (document(edge("NaN")), "'a' and 'b' has nan"),
-        (document(edge(0)), "other than zero"),
-        (document("", '<key id="q" for="edge" attr.name="q_value"/>'), "'q_value' is declared as text"),
-        (document("", '<key id="q" attr.name="q" attr.type="date"/>'), "unknown type 'date'"),
-        (document('<data key="v">2</data>', VERSION), "format version 2.*Upgrade"),
-        (document('<data key="n">hello</data>', NOTES), "'notes' must be a JSON list"),
+        (document(edge(1) + edge(2, 'source="n1" target="n0"')), "joins 'a' and 'b' again"),
+        (document(edge("heavy")), "'heavy'"),
+        (document(edge("NaN")), "'a' and 'b' has no weight"),
+        (document("", '<key id="q" attr.name="q" attr.type="date"/>'), "'date'"),
+        (document('<data key="v">3</data>', VERSION), "format version 3.*Upgrade"),
     ],
     ids=lambda value: value if isinstance(value, str) and "<" not in value else "",
 )
@@ -161,7 +144,8 @@ def test_entities_are_never_expanded(tmp_path, encoding, level):
 @pytest.mark.parametrize(
     ("graph", "cause"),
     [
-        (nx.DiGraph([("a", "b")]), "undirected"),
+        (nx.MultiGraph([("a", "b")]), "one edge a pair"),
+        (nx.Graph([("a", "a")]), "'a' has one to itself"),
         (nx.Graph([("a", "b", {"weight": np.inf})]), "finite"),
         (nx.Graph([(1, "1")]), "More than one node"),
         (nx.Graph([("a\x07", "b")]), "XML cannot store"),

@@ -44,6 +44,7 @@ def test_artifacts_pass_both_ways(name, stored_as, first, network, same, tmp_pat
     assert nx.to_dict_of_dicts(seen["ours as networkx"]) == nx.to_dict_of_dicts(network)
     assert list(seen["theirs"].edges(data="weight")) == [("007", "b", -0.5)]
     assert (seen["their edges"]["source"], seen["their nodes"]) == (["007"], ("007", "b"))
+    assert (list(seen["filtered"].edges), list(seen["directed"].edges)) == ([("007", "b")], [("b", "a")])
     assert list(seen["listed"].edges) == [("007", "=1+1"), ("NA", "b")]
 
     ours, theirs = (qiime2.Artifact.load(tmp_path / file) for file in ("saved-beside.qza", "theirs.qza"))

@@ -72,7 +72,7 @@ def test_gexf_has_selected_edges_with_positive_weights_and_the_sign_apart(networ
         ("007", "=1+1", 0.5, -1),
         ("NA", "b", 0.1 + 0.2, 1),
     ]
-    assert [graph.nodes[node]["label"] for node in ("b", "lone")] == ["<b>Bacteroidés", "lone"]
+    assert [graph.nodes[node]["label"] for node in ("b", "lone")] == ["<b>Bacteroidés (b)", "lone"]
     assert graph.nodes["b"]["module"] == 2
     assert graph.nodes["b"]["viz"]["position"]["x"] > graph.nodes["NA"]["viz"]["position"]["x"]
 
@@ -82,7 +82,7 @@ def test_cytoscape_gets_selected_edges_names_and_coordinates(network):
     graph = nx.read_graphml(str(file))
     assert list(graph.edges(data="weight")) == [("007", "=1+1", -0.5), ("NA", "b", 0.1 + 0.2)]
     assert "selected" not in file.path.read_text()
-    assert graph.nodes["b"]["name"] == "<b>Bacteroidés"
+    assert graph.nodes["b"]["name"] == "<b>Bacteroidés (b)"
     assert graph.nodes["b"]["x"] > graph.nodes["NA"]["x"]
 
 

@@ -1,1 +1,1 @@
-"""One module a file format, each with `write`, `check_start` and, if it can be imported, `read`."""
+"""One module a file format, each with `read`, and with `write` if a network can be exported to it."""

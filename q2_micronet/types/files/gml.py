@@ -3,62 +3,45 @@
 import re
 
 import networkx as nx
-import numpy as np
 
-from q2_micronet.errors import InputError
-from q2_micronet.types import graphs
+from q2_micronet.types import foreign, graphs
+from q2_micronet.types.files.text import read_text
 
 # GML keeps a node's name under `label`, so the attribute of that name is stored under this one.
 _LABEL = "display_label"
+# networkx writes 1.E-300, which igraph refuses. igraph writes 1e-300, which networkx takes for 1.
+_SHORT_NUMBER = re.compile(r'("[^"]*")|(?<=\s)([-+]?\d+)\.?(?=[eE][-+]?\d)|(?<=\s)(NaN|-?Inf)(?=\s*[\]\n])')
 
 
 def write(graph: nx.Graph, path: str) -> None:
-    """Write a graph whose nodes are feature IDs."""
-    plain = nx.Graph()
-    plain.graph.update(_plain(graph.graph))
-    plain.add_nodes_from((node, _plain(data)) for node, data in graph.nodes(data=True))
-    plain.add_edges_from((source, target, _plain(data)) for source, target, data in graph.edges(data=True))
-    _rename(plain, "label", _LABEL)
-    nx.write_gml(plain, path)
+    with open(path, "w", encoding="ascii") as file:
+        file.writelines(_spell_numbers(line) + "\n" for line in nx.generate_gml(graphs.storable(graph, _key)))
 
 
-def _rename(graph: nx.Graph, old: str, new: str) -> None:
-    for _, data in graph.nodes(data=True):
-        if old in data:
-            data[new] = data.pop(old)
+def _key(name: str) -> str:
+    plain = re.sub(r"^(?![A-Za-z])", "x", re.sub(r"\W", "_", name, flags=re.ASCII))
+    return _LABEL if name == "label" else plain
 
 
-def _plain(attributes: dict) -> dict:
-    """Keep to the names and values that GML has."""
-    return {
-        re.sub(r"^(?![A-Za-z])", "x", re.sub(r"\W", "_", name, flags=re.ASCII)): (
-            value.item() if isinstance(value, np.generic) else value
-        )
-        for name, value in attributes.items()
-        if value is not None
-    }
+def _spell_numbers(text: str) -> str:
+    return _SHORT_NUMBER.sub(
+        lambda found: found[1] or (f"{found[2]}.0" if found[2] else found[3].upper()), text
+    )
 
 
-def check_start(path: str) -> None:
-    """Check the first piece of a file."""
-    with open(path, "rb") as file:
-        if not re.search(rb"\bgraph\s*\[", file.read(1 << 16)):
-            raise InputError("The file is not GML, since it does not open a `graph [`.")
-
-
-def read(path: str) -> nx.Graph:
-    """Return the graph of a file, with the `Feature` or else the label of each node as its name."""
-    try:
-        graph = graphs.by_feature(nx.read_gml(path))
-    except nx.NetworkXError as error:
-        raise InputError(f"The file is damaged or not GML: {error}.") from error
-    _rename(graph, _LABEL, "label")
-    for name in graphs.JSON_LISTS:
-        if graph.graph.get(name) == []:  # how networkx reads the text "[]"
-            graph.graph[name] = "[]"
-    for _, _, data in graph.edges(data=True):
-        if "selected" in data:
-            data["selected"] = bool(data["selected"])
-        if data.get("r"):  # q2-SCNIC's name for a correlation
-            data.setdefault("weight", data["r"])
-    return graphs.checked(graph)
+def read(path: str, strict: bool = True) -> nx.Graph:
+    text = re.sub(r"(?m)^\s?graph\s*\[", "graph [ multigraph 1 ", _spell_numbers(read_text(path)), count=1)
+    with foreign.parsing("GML"):
+        parsed = nx.parse_gml(re.split(r"\r\n?|\n", text), label=None)
+    for attributes in (parsed.graph, *parsed.nodes.values(), *(e for _, _, e in parsed.edges(data=True))):
+        # networkx reads the texts "[]" and "()" as what they would be in Python.
+        attributes.update({name: str(value) for name, value in attributes.items() if value in ([], ())})
+        if "Feature" in attributes:
+            attributes.pop("label", None)
+        if _LABEL in attributes:
+            attributes["label"] = attributes.pop(_LABEL)
+        if attributes.get("selected") in (0, 1):
+            attributes["selected"] = bool(attributes["selected"])
+        if attributes.get("mv") == 1:  # FlashWeave's mark of a metadata variable
+            attributes["kind"] = "variable"
+    return foreign.from_graph(parsed, strict)
