@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from contextlib import contextmanager, suppress
 import networkx as nx
 
 from q2_micronet.core.edges import cut_for
-from q2_micronet.errors import InputError
+from q2_micronet.errors import InputError, name_some
 from q2_micronet.types import graphs
 from q2_micronet.types.columns import Columns
 from q2_micronet.views import DIRECTED_VERSION, FORMAT_VERSION
@@ -142,6 +143,9 @@ def from_columns(
         "have a weight of zero": len(pairs) - len(edges),
     }
     notes = [f"{n:,} row(s) of the file {why}, and are not edges." for why, n in passed_over.items() if n]
+    spellings = Counter(map(_spelling, nodes))
+    if alike := sorted(feature for feature in nodes if spellings[_spelling(feature)] > 1):
+        notes.append(f"These names are nearly the same, but were kept apart: {name_some(alike)}.")
     if edges and "weight" not in values:
         notes.append("The file has no column named weight, so its edges have no strength or sign.")
     graph.graph["notes"] = json.dumps(json.loads(graph.graph.get("notes", "[]")) + notes)
@@ -149,6 +153,10 @@ def from_columns(
     graph.add_nodes_from((feature, {"Feature": feature} | nodes[feature]) for feature in sorted(nodes))
     graph.add_edges_from(edges)
     return graphs.checked(graph)
+
+
+def _spelling(feature: str) -> str:
+    return unicodedata.normalize("NFKC", feature).casefold().rstrip(".")
 
 
 def _merged(ends: Iterable, records: Iterable[dict], columns: Columns) -> dict[tuple, tuple[int, dict]]:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from q2_micronet.core.edges import Edges
+from q2_micronet.errors import InputError
 from q2_micronet.simulation.scoring import edges_of, score_edges
 
 ROWS = {name: row for row, name in enumerate("abcde")}
@@ -68,3 +69,18 @@ def test_a_foreign_graph_is_read_by_feature_and_ranked_by_weight():
     graph.add_weighted_edges_from([("n0", "n1", -3), ("n1", "n0", -3), ("n2", "n2", 1), ("n2", "n3", 1)])
     edges = edges_of(graph, ROWS)
     assert list(zip(edges.source, edges.target, edges.score, strict=True)) == [(0, 2, 3)]
+
+
+def test_a_directed_edge_that_points_the_wrong_way_is_false():
+    truth, found = nx.DiGraph(["ab", "ba", "cd"]), nx.DiGraph(["ba", "dc"])
+    scores, ranking = score_edges(edges_of(truth, ROWS), edges_of(found, ROWS), len(ROWS))
+    assert (scores.true_edges, scores.edges, scores.false_edges) == (3, 2, 1)
+    assert ranking.hits[-1] + ranking.misses[-1] == 5 * 4
+
+
+@pytest.mark.parametrize(
+    ("kinds", "cause"), [((nx.DiGraph, nx.Graph), "truth"), ((nx.Graph, nx.DiGraph), "network")]
+)
+def test_a_directed_and_an_undirected_network_are_not_scored_together(kinds, cause):
+    with pytest.raises(InputError, match=f"The {cause} is directed"):
+        score_edges(*(edges_of(kind(["ab"]), ROWS) for kind in kinds), len(ROWS))

@@ -46,12 +46,7 @@ def read(path: str) -> nx.Graph:
     if not body:
         raise InputError("The edge list has a header, but no rows below it.")
     quoted = all(f'"{header[column]}"' in lines[above] for column in end_columns)
-    # R's write.table numbers the rows, and gives that column no heading.
-    numbered = (quoted or delimiter != ",") and all(cells[0].isdigit() for *_, cells in body)
-    numbered = numbered and len({cells[0] for *_, cells in body if len(cells) == len(header) + 1}) == len(
-        body
-    )
-    numbered = numbered and any(cells[-1] for *_, cells in body)
+    numbered = _has_row_numbers(header, [cells for *_, cells in body], quoted or delimiter != ",")
     for line, whole, cells in body:
         del cells[:numbered]
         if any(cells[len(header) :]):
@@ -97,6 +92,16 @@ def _header(lines: list[str]) -> tuple[int, str, list[str], list[int]]:
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"Line {above + 1} has more than one column for {name_some(repeated)}.")
     return above, delimiter, header, [names.index(end) for end in ends]
+
+
+def _has_row_numbers(header: list[str], rows: list[list[str]], in_any_order: bool) -> bool:
+    """R's write.table numbers the rows, and gives that column no heading."""
+    width = max(position for position, name in enumerate(header, 1) if name)
+    if not (all(len(cells) > width for cells in rows) and any(cells[width] for cells in rows)):
+        return False
+    firsts = [cells[0] for cells in rows]
+    distinct = all(map(str.isdigit, firsts)) and len(set(firsts)) == len(firsts)
+    return distinct if in_any_order else firsts == [str(number) for number in range(1, len(rows) + 1)]
 
 
 def _ends(columns: Columns, source: str, target: str) -> list[tuple[str, str]]:

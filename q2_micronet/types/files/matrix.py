@@ -41,7 +41,7 @@ def read(path: str) -> nx.Graph:
 
 def _pairs(path: Path, share: bool) -> tuple[list[str], np.ndarray]:
     """Return the sorted features, and the value of each pair. One triangle may be empty or all zeros."""
-    ids, matrix = _square(text.read_lines(path), share)
+    ids, matrix = _square(text.read_lines(path) or [""], share)
     rows, columns = np.triu_indices(len(ids), 1)
     if not np.nan_to_num(matrix[rows, columns]).any() and np.nan_to_num(matrix[columns, rows]).any():
         matrix = matrix.T
@@ -96,7 +96,7 @@ def _square(lines: list[str], share: bool) -> tuple[list[str], np.ndarray]:
 
 def _header(lines: list[str]) -> tuple[int, str]:
     """Return the line and the delimiter that give the most headings which also start a row."""
-    best = (0, 0, "\t")
+    best = (0, 0, max(text.DELIMITERS[:-1], key=lines[0].count))
     for delimiter in text.DELIMITERS:
         starts = {key(cell) for line in lines for cell in text.split(line[:2000], delimiter)[:1]} - {""}
         for above, line in enumerate(lines[: text.MOST_TITLE_LINES]):
