@@ -4,6 +4,7 @@ from q2_micronet.errors import InputError
 from q2_micronet.views import Graph
 
 SIGN_CHOICES = ("any", "positive", "negative", "non-monotonic")
+LINK_CHOICES = ("any", "direct", "indirect", "undetermined")
 
 
 def filter_edges(
@@ -12,11 +13,21 @@ def filter_edges(
     min_weight: float = 0.0,
     max_weight: float | None = None,
     sign: str = "any",
+    link: str = "any",
+    between_tables: bool = False,
+    around: list[str] | None = None,
+    steps: int = 1,
 ) -> Graph:
     """Return the network with only the edges within the bounds. Weights are bounded by absolute value."""
     from q2_micronet.networks.filtering import filter_network
     from q2_micronet.types.graphs import by_feature
 
-    if sign not in SIGN_CHOICES:
-        raise InputError(f"sign must be one of {', '.join(SIGN_CHOICES)}, not {sign!r}.")
-    return filter_network(by_feature(network), max_q_value, min_weight, max_weight, sign)
+    for name, value, choices in (("sign", sign, SIGN_CHOICES), ("link", link, LINK_CHOICES)):
+        if value not in choices:
+            raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    if steps < 1 or (steps > 1 and not around):
+        raise InputError(
+            "steps is how far to go from the nodes named in `around`: give those, and 1 or more."
+        )
+    bounds = (max_q_value, min_weight, max_weight, sign, link, between_tables, around, steps)
+    return filter_network(by_feature(network), *bounds)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -12,7 +13,8 @@ from q2_micronet.core.runtime import SERIAL, Workers
 from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.networks.node_statistics import annotate
 from q2_micronet.networks.taxonomy import add_taxonomy
-from q2_micronet.views import FORMAT_VERSION
+from q2_micronet.networks.topology import Topology, scored_pairs
+from q2_micronet.views import DIRECTED_VERSION, FORMAT_VERSION
 
 
 def build_network(
@@ -29,7 +31,7 @@ def build_network(
     """Return the network of the selected edges, or with `keep_all_pairs` of every scored pair."""
     graph = (nx.DiGraph if edges.directed else nx.Graph)(
         method=method,
-        format_version=FORMAT_VERSION,
+        format_version=DIRECTED_VERSION if edges.directed else FORMAT_VERSION,
         n_samples=len(table.sample_ids),
         n_features=len(table.feature_ids),
         samples=json.dumps(table.sample_ids.tolist()),
@@ -48,21 +50,33 @@ def build_network(
     }
     graph.add_nodes_from(zip(ids, _records(nodes), strict=True))
 
-    kept = (edges.weight != 0) & (edges.selected | keep_all_pairs)
-    shape = np.where(edges.weight > 0, "positive", "negative")
+    kept = np.flatnonzero((edges.weight != 0) & (edges.selected | keep_all_pairs))
+    sign = np.sign(edges.weight).astype(np.int8)
     if edges.non_monotonic is not None:
-        shape = np.where(edges.non_monotonic, "non-monotonic", shape)
+        sign[edges.non_monotonic] = 0
     names = ("weight", "score", "probability", "q_value", "mutual_information", "selected")
-    columns = {name: getattr(edges, name) for name in names} | {"shape": shape} | edges.attributes
-    records = _records({name: c[kept].tolist() for name, c in columns.items() if c is not None})
-    graph.add_edges_from(zip(ids[edges.source[kept]], ids[edges.target[kept]], records, strict=True))
+    columns = {name: getattr(edges, name)[kept] for name in names if getattr(edges, name) is not None}
+    columns["shape"] = np.array(["non-monotonic", "positive", "negative"], dtype=object)[sign[kept]]
+    columns |= {name: values[kept] for name, values in edges.attributes.items()}
+    graph.add_edges_from(
+        zip(ids[edges.source[kept]], ids[edges.target[kept]], _records(columns), strict=True)
+    )
     add_taxonomy(graph, taxonomy)
-    annotate(graph, pool)
+
+    place = np.argsort(np.argsort(ids))
+    scored = np.flatnonzero(edges.weight) if edges.probability is not None else kept
+    ends = place[edges.source[scored]], place[edges.target[scored]]
+    topology = Topology(len(ids), *ends, sign[scored].astype(np.int64), edges.directed)
+    probability = np.full(len(scored), np.nan) if edges.probability is None else edges.probability[scored]
+    annotate(graph, pool, scored_pairs(topology, edges.selected[scored], edges.weight[scored], probability))
     return graph
 
 
-def _records(columns: dict[str, list]) -> list[dict]:
-    return [
-        {name: value for name, value in zip(columns, row, strict=True) if value == value and value != ""}
-        for row in zip(*columns.values(), strict=True)
-    ]
+def _records(columns: dict[str, Any]) -> list[dict]:
+    """Return a dictionary a row, without its NaNs and empty texts."""
+    lists = [column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values()]
+    records = [dict(zip(columns, row)) for row in zip(*lists, strict=True)]  # noqa: B905
+    for name, values in zip(columns, lists, strict=True):
+        for i in [i for i, value in enumerate(values) if value != value or value == ""]:
+            del records[i][name]
+    return records

@@ -1,9 +1,8 @@
 """Coordinates for a drawing: a disc a module, linked discs together, unconnected nodes in rows below."""
 
 import numpy as np
-import scipy.sparse
 
-from q2_micronet.core.runtime import kernel
+from q2_micronet.core.runtime import SERIAL, Workers, kernel
 from q2_micronet.networks.topology import Topology
 
 # Lengths are in units at which a disc of n nodes has a radius of about √n.
@@ -11,21 +10,25 @@ _GAP = 0.8  # kept free around each disc
 _ROW_SPACING = 2.0
 _ASPECT = 1.35  # width over height
 _PIXELS = 30  # a unit, so that Cytoscape's and Gephi's default nodes have room
-_STEPS = 120
+_STEPS = 80
+# Past these, discs and nodes go in rings, since the finer ways cost the square of their number.
+_MOST_DISCS_PACKED = 250
+_MOST_NODES_RELAXED = 400
+_NODES_A_TASK = 128
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
-def lay_out(topology: Topology, modules: np.ndarray) -> np.ndarray:
+def lay_out(topology: Topology, modules: np.ndarray, pool: Workers = SERIAL) -> np.ndarray:
     """Return x and y as (2, nodes)."""
     points = np.zeros(topology.n_nodes, dtype=complex)
-    connected = topology.degree() > 0
+    connected = (topology.degree() > 0) | (np.bincount(modules)[modules] > 1)
     if connected.any():
         discs = _discs(topology, modules)
         sizes = np.bincount(discs[connected])
         radii = np.sqrt(sizes) - 1 / sizes
-        centres = _pack_discs(topology, discs, radii + _GAP)
+        centres = _place_discs(topology, discs, radii)
         points[connected] = centres[discs[connected]]
-        points += _within_discs(topology, discs, centres, radii)
+        points += _within_discs(topology, discs, centres, radii, pool)
     points[~connected] = _rows(np.count_nonzero(~connected), points[connected])
     return np.round(_PIXELS * np.stack([points.real, points.imag]), 1) + 0.0  # never -0.0
 
@@ -40,11 +43,11 @@ def _discs(topology: Topology, modules: np.ndarray) -> np.ndarray:
     np.minimum.at(host, start, modules[end])
     hanging = (np.bincount(modules)[modules] == 1) & (host < topology.n_nodes)
     joins = Topology(topology.n_nodes, modules[hanging], host[hanging], np.ones(hanging.sum()))
-    _, first, discs, sizes = np.unique(
-        joins.components()[modules], return_index=True, return_inverse=True, return_counts=True
-    )
-    components = topology.components()
-    order = np.lexsort((-sizes, components[first], -np.bincount(components)[components[first]]))
+    _, discs, sizes = np.unique(joins.components()[modules], return_inverse=True, return_counts=True)
+    components = Topology(
+        len(sizes), discs[topology.source], discs[topology.target], topology.sign
+    ).components()
+    order = np.lexsort((-sizes, components, -np.bincount(components, sizes)[components]))
     return np.argsort(order)[discs]
 
 
@@ -53,34 +56,62 @@ def _sunflower(ranks: np.ndarray) -> np.ndarray:
     return np.sqrt(ranks + 0.5) * np.exp(1j * _GOLDEN_ANGLE * ranks)
 
 
-def _pack_discs(topology: Topology, discs: np.ndarray, radii: np.ndarray) -> np.ndarray:
-    """Put each disc in turn on the free spot nearest to the middle and to the discs it is linked with."""
+def _place_discs(topology: Topology, discs: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """Return the discs' centres. One with many edges to others gets more room, so that they can be seen."""
     start, end = (discs[nodes] for nodes in topology.both_ways())
-    links = scipy.sparse.csr_matrix((np.ones(len(start)), (start, end)))
-    reach = np.sqrt(2 * np.square(radii).sum()) + radii.max()
-    count = 1500 + 8 * len(radii)
-    spots = _sunflower(np.arange(count)) * reach / np.sqrt(count)
+    outward = np.bincount(start[start != end], minlength=len(radii)) / (radii + 1) ** 2
+    radii = radii * (1 + 0.1 * np.log1p(outward)) + _GAP
+    count = min(len(radii), _MOST_DISCS_PACKED)
+    drawing = (end < start) & (start < count) & (np.tile(topology.sign, 2) >= 0)
+    links = np.bincount(start[drawing] * count + end[drawing], minlength=count**2).reshape(count, count)
+    reach = np.sqrt(2 * np.square(radii[:count]).sum()) + radii[:count].max()
+    n_spots = 1500 + 8 * count
+    spots = _sunflower(np.arange(n_spots)) * reach / np.sqrt(n_spots)
     x, y = spots.real * np.sqrt(_ASPECT), spots.imag / np.sqrt(_ASPECT)
-    remoteness = np.abs(spots) ** 2
-    clearance = np.full(count, np.inf)
     centres = np.zeros(len(radii), dtype=complex)
-    for disc, radius in enumerate(radii):
-        row = slice(*links.indptr[disc : disc + 2])
-        weights = links.data[row] * (links.indices[row] < disc)
-        partners = weights @ centres[links.indices[row]] / max(weights.sum(), 1)
-        cost = remoteness + 0.5 * weights.any() * ((x - partners.real) ** 2 + (y - partners.imag) ** 2)
-        spot = np.where(clearance >= min(radius, clearance.max()), cost, np.inf).argmin()
-        centres[disc] = x[spot] + 1j * y[spot]
-        np.minimum(clearance, np.sqrt((x - x[spot]) ** 2 + (y - y[spot]) ** 2) - radius, out=clearance)
+    _pack(np.stack([x, y, np.abs(spots) ** 2, np.full(n_spots, np.inf)]), links, radii, centres)
+
+    ring = (np.hypot(centres.real / _ASPECT, centres.imag) + radii)[:count].max()
+    rest = count + np.argsort(-radii[count:], kind="stable")
+    while len(rest):
+        radius = radii[rest[0]]
+        placed, rest = np.split(rest, [max(int(np.pi / np.arcsin(radius / (ring + radius))), 1)])
+        turn = np.linspace(0, 2 * np.pi, len(placed), endpoint=False)
+        centres[placed] = (ring + radius) * (_ASPECT * np.cos(turn) + 1j * np.sin(turn))
+        ring += 2 * radius
     return centres
 
 
+@kernel
+def _pack(spots: np.ndarray, links: np.ndarray, radii: np.ndarray, centres: np.ndarray) -> None:
+    """Put each disc in turn on the free spot nearest to the middle and to the discs it is linked with."""
+    x, y, remoteness, clearance = spots[0], spots[1], spots[2], spots[3]
+    for disc in range(len(links)):
+        partners, total = 0j, 0
+        for other in range(disc):
+            partners += links[disc, other] * centres[other]
+            total += links[disc, other]
+        partners, pull = partners / max(total, 1), 0.5 * (total > 0)
+        if disc == 0 and len(links) > 1:  # off the middle, or all edges between the next two would cross it
+            partners, pull = -radii[1] + 0j, 4.0
+        best, least = 0, np.inf
+        for k in range(len(x)):
+            cost = remoteness[k] + pull * ((x[k] - partners.real) ** 2 + (y[k] - partners.imag) ** 2)
+            cost += 1e12 * max(radii[disc] - clearance[k], 0)
+            if cost < least:
+                best, least = k, cost
+        here_x, here_y, radius = x[best], y[best], radii[disc]
+        centres[disc] = complex(here_x, here_y)
+        for k in range(len(x)):
+            clearance[k] = min(clearance[k], np.sqrt((x[k] - here_x) ** 2 + (y[k] - here_y) ** 2) - radius)
+
+
 def _within_discs(
-    topology: Topology, discs: np.ndarray, centres: np.ndarray, radii: np.ndarray
+    topology: Topology, discs: np.ndarray, centres: np.ndarray, radii: np.ndarray, pool: Workers
 ) -> np.ndarray:
     """Return each node's offset from its disc's centre."""
     degree = topology.degree()
-    order = np.lexsort((-degree, discs))[: np.count_nonzero(degree)]
+    order = np.lexsort((-degree, discs))[: np.count_nonzero(discs < len(radii))]
     place = np.zeros(topology.n_nodes, dtype=np.int64)
     place[order] = np.arange(len(order))
     start, end = topology.both_ways()
@@ -90,18 +121,28 @@ def _within_discs(
 
     # A node with edges to other modules leans towards them.
     away = centres[discs[end[~inside]]] - centres[discs[start[~inside]]]
-    lean = np.zeros(len(order), dtype=complex)
-    np.add.at(lean, place[start[~inside]], away / np.abs(away))
-    lean /= np.sqrt(degree[order])
+    lean = _sums(place[start[~inside]], away / np.abs(away), len(order))
+    lean /= np.sqrt(degree[order].clip(1))
+    lean /= np.abs(lean).clip(1)
 
-    start, end = place[start[inside]], place[end[inside]]
+    by_start = np.argsort(place[start[inside]], kind="stable")
+    start, end = place[start[inside]][by_start], place[end[inside]][by_start]
     inner_degree = np.bincount(start, minlength=len(order))
-    stiffness = 1.5 / np.sqrt(inner_degree[start] * inner_degree[end])
+    stiffness = (1.5 / np.sqrt(inner_degree[start] * inner_degree[end])).astype(np.float32)
     points = _sunflower(np.arange(len(order)) - bounds[disc])
-    state = np.stack([points.real, points.imag, lean.real, lean.imag, lean.real, lean.imag])
-    _relax(state, bounds, start, end, stiffness)
+    state = np.array([points.real, points.imag, lean.real, lean.imag, lean.real, lean.imag], np.float32)
+    large = np.diff(bounds) > _MOST_NODES_RELAXED
+    ends = np.array([start, end], dtype=np.uint32)
+    limits = np.column_stack([bounds, np.searchsorted(start, bounds)]).astype(np.uint64)
+    small = np.flatnonzero(~large)
+    tasks = np.split(small, np.flatnonzero(np.diff(bounds[small] // _NODES_A_TASK)) + 1)
+    pool.map(lambda some: _relax(state, some, limits, ends, stiffness), tasks)
 
-    points = state[0] + 1j * state[1]
+    points = state[0].astype(float) + 1j * state[1]
+    for k in np.flatnonzero(large):
+        (first, first_edge), (last, last_edge) = limits[k : k + 2].tolist()
+        own = ends[:, first_edge:last_edge] - first
+        points[first:last] = _turn_in_rings(points[first:last], lean[first:last], *own)
     points -= (np.add.reduceat(points, bounds[:-1]) / np.diff(bounds))[disc]
     extent = np.maximum(np.maximum.reduceat(np.abs(points), bounds[:-1]), 1e-9)
     offsets = np.zeros(topology.n_nodes, dtype=complex)
@@ -109,24 +150,40 @@ def _within_discs(
     return offsets
 
 
+def _sums(nodes: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    return np.bincount(nodes, values.real, count) + 1j * np.bincount(nodes, values.imag, count)
+
+
+def _turn_in_rings(spots: np.ndarray, lean: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Let the nodes of each ring trade `spots`, so that each faces its neighbours."""
+    ring = np.abs(spots) // 3
+    points, by_angle = spots.copy(), spots[np.lexsort((np.angle(spots), ring))]
+    for _ in range(12):
+        heading = np.exp(1j * np.angle(points))
+        heading += lean + _sums(start, heading[end], len(spots))
+        points[np.lexsort((np.angle(heading), ring))] = by_angle
+    return points
+
+
 @kernel
 def _relax(
-    state: np.ndarray, bounds: np.ndarray, start: np.ndarray, end: np.ndarray, stiffness: np.ndarray
+    state: np.ndarray, discs: np.ndarray, limits: np.ndarray, ends: np.ndarray, stiffness: np.ndarray
 ) -> None:
     """Let the nodes of each disc repel one another, held by their edges and by the disc's centre."""
     x, y, lean_x, lean_y, force_x, force_y = state[0], state[1], state[2], state[3], state[4], state[5]
-    for step in range(_STEPS):
-        for k in range(len(start)):
-            force_x[start[k]] += stiffness[k] * (x[end[k]] - x[start[k]])
-            force_y[start[k]] += stiffness[k] * (y[end[k]] - y[start[k]])
-        for disc in range(len(bounds) - 1):
-            first, last = np.uint64(bounds[disc]), np.uint64(bounds[disc + 1])  # unsigned loops vectorize
+    start, end, one, soft, hard = ends[0], ends[1], np.float32(1), np.float32(0.01), np.float32(10)
+    for disc in discs:
+        first, last = limits[disc, 0], limits[disc + 1, 0]  # unsigned loops vectorize
+        for step in range(_STEPS if last - first > 2 else 4):
+            for k in range(limits[disc, 1], limits[disc + 1, 1]):
+                force_x[start[k]] += stiffness[k] * (x[end[k]] - x[start[k]])
+                force_y[start[k]] += stiffness[k] * (y[end[k]] - y[start[k]])
             for i in range(first, last):
                 here_x, here_y = x[i], y[i]
                 for j in range(first, last):
                     dx, dy = x[j] - here_x, y[j] - here_y
-                    nearness = 1 / (dx * dx + dy * dy + 0.01)
-                    push = nearness * (1 + 10 * nearness)
+                    nearness = one / (dx * dx + dy * dy + soft)
+                    push = nearness * (one + hard * nearness)
                     force_x[j] += push * dx
                     force_y[j] += push * dy
             longest = 0.02 + 0.5 * np.sqrt(last - first) * (1 - step / _STEPS) ** 3

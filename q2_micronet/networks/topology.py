@@ -1,6 +1,6 @@
 """A network's selected edges as arrays, in an order that depends on the node IDs alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -8,6 +8,8 @@ import scipy.sparse
 from scipy.sparse.csgraph import connected_components
 
 SIGNS = {"positive": 1, "negative": -1, "non-monotonic": 0}
+# Less probable pairs than this say nothing of modules.
+LEAST_PROBABILITY = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,44 @@ class Topology:
 
     def components(self) -> np.ndarray:
         """Return the number of each node's connected component."""
-        return connected_components(self.adjacency(), directed=False)[1]
+        order = np.argsort(self.source, kind="stable")
+        rows = np.searchsorted(self.source[order], np.arange(self.n_nodes + 1))
+        matrix = scipy.sparse.csr_matrix((np.ones(len(order)), self.target[order], rows), (self.n_nodes,) * 2)
+        return connected_components(matrix, directed=False)[1]
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The edges, and the other pairs that may be real."""
+
+    all: Topology
+    selected: np.ndarray
+    strength: np.ndarray  # the absolute weight
+    probability: np.ndarray  # 1 where the method gives none
+
+    def only(self, kept: np.ndarray) -> "Pairs":
+        return Pairs(self.all.only(kept), self.selected[kept], self.strength[kept], self.probability[kept])
+
+    def edges(self) -> Topology:
+        return self.all.only(self.selected)
+
+
+def scored_pairs(
+    topology: Topology, selected: np.ndarray, weight: np.ndarray, probability: np.ndarray
+) -> Pairs:
+    """Return the pairs in the order of their ends, without the improbable. NaN is for a value not given."""
+    ends = (topology.source, topology.target)
+    source, target = ends if topology.directed else (np.minimum(*ends), np.maximum(*ends))
+    kept = np.flatnonzero((selected | (probability > LEAST_PROBABILITY)) & (source != target))
+    kept = kept[np.unique(source[kept] * topology.n_nodes + target[kept], return_index=True)[1]]
+    pairs = Pairs(replace(topology, source=source, target=target), selected, weight, probability).only(kept)
+    strength = np.abs(pairs.strength, dtype=float)
+    given = np.isfinite(strength)
+    return replace(
+        pairs,
+        strength=np.where(given, strength, np.median(strength[given]) if given.any() else 1),
+        probability=np.nan_to_num(pairs.probability.astype(float), nan=1).clip(LEAST_PROBABILITY, 1),
+    )
 
 
 def shape_of(edge: dict) -> str:
@@ -64,10 +103,24 @@ def selected_edges(graph: nx.Graph) -> list[tuple[str, str, dict]]:
 
 def topology_of(graph: nx.Graph) -> tuple[list[str], Topology]:
     """Return the sorted node IDs, and the selected edges among them."""
-    nodes = sorted(graph, key=str)
-    position = {node: i for i, node in enumerate(nodes)}
-    rows = [(position[u], position[v], SIGNS[shape_of(edge)]) for u, v, edge in selected_edges(graph)]
-    u, v, sign = np.array(rows, dtype=np.int64).reshape(-1, 3).T
-    source, target = (u, v) if graph.is_directed() else (np.minimum(u, v), np.maximum(u, v))
-    order = np.unique(source * len(nodes) + target, return_index=True)[1]
-    return nodes, Topology(len(nodes), source[order], target[order], sign[order], graph.is_directed())
+    return sorted(graph, key=str), pairs_of(graph).edges()
+
+
+def pairs_of(graph: nx.Graph) -> Pairs:
+    """Return the graph's pairs, with nodes as positions among the sorted IDs."""
+    position = {node: i for i, node in enumerate(sorted(graph, key=str))}
+    rows = [
+        (
+            position[u],
+            position[v],
+            SIGNS[shape_of(edge)],
+            bool(edge.get("selected", True)),
+            edge.get("weight", np.nan),
+            edge.get("probability", np.nan),
+        )
+        for u, v, edge in graph.edges(data=True)
+    ]
+    columns = np.array(rows, dtype=float).reshape(-1, 6).T
+    source, target, sign, selected = columns[:4].astype(np.int64)
+    topology = Topology(len(position), source, target, sign, graph.is_directed())
+    return scored_pairs(topology, selected > 0, *columns[4:])

@@ -1,9 +1,9 @@
 """Declares the actions that work on from a finished network."""
 
-from qiime2.plugin import Choices, Float, Plugin, Range, Str
+from qiime2.plugin import Bool, Choices, Float, Int, List, Plugin, Range, Str
 
 from q2_micronet.actions.examples import networks as examples
-from q2_micronet.actions.filter_edges import SIGN_CHOICES, filter_edges
+from q2_micronet.actions.filter_edges import LINK_CHOICES, SIGN_CHOICES, filter_edges
 from q2_micronet.registration.common import citations, parameters
 from q2_micronet.types import Network
 
@@ -18,8 +18,8 @@ def register(plugin: Plugin) -> None:
         function=filter_edges,
         name="Filter the edges of a network",
         description=(
-            "Keeps the edges that are sure enough, strong enough or of one sign. Every taxon stays, and its "
-            "degree, module and role are worked out anew."
+            "Keeps the edges that are sure enough, strong enough, of one kind or near some node. Every "
+            "taxon stays, and its degree, module and role are worked out anew."
         ),
         inputs={"network": Network},
         input_descriptions={"network": "The network to filter."},
@@ -38,6 +38,20 @@ def register(plugin: Plugin) -> None:
                 Str % Choices(*SIGN_CHOICES),
                 "Keep only positive, only negative or only U-shaped (non-monotonic) associations.",
             ),
+            link=(
+                Str % Choices(*LINK_CHOICES),
+                "In a network of associated pairs, keep only the direct, indirect or undetermined ones.",
+            ),
+            between_tables=(
+                Bool,
+                "Keep only edges whose ends come from different tables, such as a taxon and a measurement.",
+            ),
+            around=(
+                List[Str],
+                "Keep only the edges among these nodes and their neighbours. Give IDs, labels, or names "
+                "of taxa such as Fusobacterium.",
+            ),
+            steps=(Int % Range(1, None), "How many edges away from a node of `around` a neighbour may be."),
         ),
         outputs=[("filtered_network", Network)],
         output_descriptions={"filtered_network": "The same taxa with the edges that remain."},

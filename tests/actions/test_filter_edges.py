@@ -79,12 +79,50 @@ def test_a_bare_network_is_filtered_by_what_it_has():
         filter_edges(graph, min_weight=0.1)
 
 
+@pytest.mark.parametrize(
+    ("bounds", "expected"),
+    [
+        ({"between_tables": True}, "bc de"),
+        ({"link": "indirect"}, "cd"),
+        ({"around": ["a"]}, "ab"),
+        ({"around": ["Blautia"], "steps": 2}, "ab bc"),
+        ({"around": ["Blautia (a)", "e"]}, "ab de"),
+        ({"around": ["a"], "steps": 9, "sign": "positive"}, "ab"),
+    ],
+)
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_tables_links_and_neighbourhoods(network, kind, bounds, expected):
+    graph = kind()
+    graph.add_edges_from(network.edges(data=True), link="direct")
+    graph.edges["c", "d"]["link"] = "indirect"
+    nx.set_node_attributes(graph, {"a": "16S", "b": "16S", "c": "ITS", "d": "ITS"}, "table")
+    graph.nodes["e"]["kind"], graph.nodes["a"]["genus"] = "measurement", "Blautia"
+    filtered = filter_edges(graph, **bounds)
+    assert edges(filtered) == expected
+    assert type(filtered) is kind and all(graph.has_edge(*edge) for edge in filtered.edges)
+
+
+def test_a_filter_that_drops_nothing_keeps_the_modules():
+    network = infer(simulate(n_samples=60, n_features=40)[0])
+    assert dict(filter_edges(network).nodes(data=True)) == dict(network.nodes(data=True))
+
+
 def test_networks_without_edges_or_nodes():
     assert list(filter_edges(nx.empty_graph("ab"), max_q_value=0.1, min_weight=0.1)) == ["a", "b"]
     assert not filter_edges(nx.Graph())
 
 
-@pytest.mark.parametrize("bounds", [{"sign": "+"}, {"min_weight": 0.5, "max_weight": 0.2}])
+@pytest.mark.parametrize(
+    "bounds",
+    [
+        {"sign": "+"},
+        {"link": "direct"},
+        {"between_tables": True},
+        {"steps": 2},
+        {"around": ["z"]},
+        {"min_weight": 0.5, "max_weight": 0.2},
+    ],
+)
 def test_impossible_bounds(network, bounds):
     with pytest.raises(InputError, match=next(iter(bounds))):
         filter_edges(network, **bounds)

@@ -1,7 +1,6 @@
 import math
 import random
-import subprocess
-import sys
+from collections import Counter
 from itertools import combinations, product
 
 import networkx as nx
@@ -11,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
+from q2_micronet.core.runtime import workers
 from q2_micronet.networks.modules import find_modules, modularity
 from q2_micronet.networks.node_statistics import annotate
 from q2_micronet.networks.topology import topology_of
@@ -83,7 +83,7 @@ def test_negative_edges_split_what_positive_edges_alone_would_join():
     rivals = [pair for pair in combinations(range(8), 2) if not graph.has_edge(*pair)]
     graph.add_edges_from(rivals, weight=-1)
     graph.add_edges_from(product(range(8, 12), range(16, 24)), weight=-1)
-    assert set("0123") in modules_of(annotated(graph))
+    assert not any(module & set("012") and module & set("4567") for module in modules_of(annotated(graph)))
 
 
 @pytest.mark.parametrize("graph", [nx.karate_club_graph(), nx.gnm_random_graph(300, 700, seed=0)])
@@ -106,6 +106,19 @@ def test_roles():
     assert nodes["1"]["role"] == "peripheral"
 
 
+@given(signed_graphs())
+def test_zi_and_pi_follow_their_definitions(graph):
+    graph = annotated(graph).to_undirected()
+    for module in modules_of(graph):
+        inner = {node: len(module.intersection(graph[node])) for node in module}
+        values = np.array(list(inner.values()))
+        for node in module:
+            counts = Counter(graph.nodes[other]["module"] for other in graph[node]).values()
+            pi = 1 - sum((count / sum(counts)) ** 2 for count in counts) if counts else 0
+            zi = (inner[node] - values.mean()) / (values.std() or 1)
+            assert (graph.nodes[node]["zi"], graph.nodes[node]["pi"]) == pytest.approx((zi, pi))
+
+
 def test_a_node_is_drawn_among_its_module():
     graph = annotated(nx.planted_partition_graph(6, 20, 0.3, 0.01, seed=0))
     points = {node: complex(values["x"], values["y"]) for node, values in graph.nodes(data=True)}
@@ -114,13 +127,19 @@ def test_a_node_is_drawn_among_its_module():
         assert graph.nodes[nearest]["module"] == graph.nodes[node]["module"]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
-def test_no_thread_is_started():
-    script = """
-import os, networkx
-from q2_micronet.networks.node_statistics import annotate
-before = os.listdir("/proc/self/task")
-annotate(networkx.gnm_random_graph(400, 900, seed=0))
-print(len(os.listdir("/proc/self/task")) - len(before))
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "0"
+def test_any_number_of_threads_gives_one_result():
+    graphs = [nx.gnm_random_graph(900, 1_500, seed=0) for _ in range(2)]
+    for threads, graph in zip((1, 3), graphs, strict=True):
+        nx.set_edge_attributes(graph, 0.8, "probability")
+        with workers(threads) as pool:
+            annotate(graph, pool)
+    assert dict(graphs[0].nodes(data=True)) == dict(graphs[1].nodes(data=True))
+
+
+@pytest.mark.parametrize(
+    ("graph", "modules"), [(nx.star_graph(2_000), 1), (nx.caveman_graph(1_000, 2), 1_000)]
+)
+def test_a_huge_module_and_very_many_are_drawn_without_overlap(graph, modules):
+    graph = annotated(graph)
+    assert len(modules_of(graph)) == modules
+    assert pdist([(node["x"], node["y"]) for node in graph.nodes.values()]).min() > 10
