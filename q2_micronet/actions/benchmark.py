@@ -40,6 +40,8 @@ def benchmark(  # type: ignore[no-untyped-def]  # QIIME 2 refuses annotations on
     for batch in grid.batches(replicates, slow_replicates, batch_size):
         (part,) = run(**arguments | asdict(grid) | batch)
         parts.append(part)
+    # With a recycle pool, QIIME 2 2024.10 would wait for these while it holds the lock that they need.
+    parts = [part.result() if hasattr(part, "result") else part for part in parts]
     (results,) = ctx.get_action("micronet", "merge_benchmarks")(parts)
     (visualization,) = ctx.get_action("micronet", "summarize_benchmark")(results)
     return results, visualization

@@ -35,6 +35,11 @@ class Schedule:
                 f"{steps:,.0f} temperatures, and the limit is {MAX_TEMPERATURES:,}. Lower cooling_rate "
                 "or initial_temperature."
             )
+        if (total := sum(sweeps for _, sweeps in self)) > MAX_SWEEPS:
+            raise InputError(
+                f"This schedule has {total:,} sweeps over all its temperatures, and the limit is "
+                f"{MAX_SWEEPS:,}. Lower sweeps, cooling_rate or initial_temperature."
+            )
 
     def __iter__(self) -> Iterator[tuple[float, int]]:
         temperature, sweeps = float(self.initial_temperature), float(self.sweeps)

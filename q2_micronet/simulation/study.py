@@ -8,13 +8,17 @@ import numpy as np
 import scipy.sparse
 
 from q2_micronet.core.edges import Edges
-from q2_micronet.core.study.table import MAX_CELLS, MAX_FEATURES, PreparedTable
+from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError
 from q2_micronet.simulation import counts
 from q2_micronet.simulation.latent import CURVE_STRENGTH, bend, draw_latent
 from q2_micronet.simulation.precision import draw_precision, partial_correlations
 from q2_micronet.simulation.topologies import default_degree, draw_graph
 
+# The precision matrix is factored as a dense one, so memory grows with the square of the features.
+MAX_FEATURES = 10_000
+MAX_SAMPLES = 1_000_000
+MAX_CELLS = 100_000_000
 MAX_EDGES = 1_000_000
 
 
@@ -46,10 +50,13 @@ class Scenario:
 
     def check_size(self) -> None:
         p, n = self.n_features, self.n_samples
-        if p < 2 or n < 1 or p > MAX_FEATURES or p * n > MAX_CELLS:
+        for name, value in asdict(self).items():
+            if isinstance(value, float) and not np.isfinite(value):
+                raise InputError(f"{name} must be a finite number, not {value}.")
+        if not (2 <= p <= MAX_FEATURES and 1 <= n <= MAX_SAMPLES and p * n <= MAX_CELLS):
             raise InputError(
-                f"A simulation takes 2 to {MAX_FEATURES:,} features, at least 1 sample and at most "
-                f"{MAX_CELLS:,} cells, not {p:,} features and {n:,} samples."
+                f"A simulation takes 2 to {MAX_FEATURES:,} features, 1 to {MAX_SAMPLES:,} samples and "
+                f"at most {MAX_CELLS:,} cells, not {p:,} features and {n:,} samples."
             )
         if p * (self.mean_degree or 0) / 2 > MAX_EDGES:
             raise InputError(f"The limit is {MAX_EDGES:,} edges. Lower mean_degree or n_features.")

@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 
-from q2_micronet.core.edges import Edges
+from q2_micronet.core.edges import Edges, cut_for
 from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import SERIAL, progress, workers
-from q2_micronet.core.study import prepare_study
+from q2_micronet.core.study import Study, prepare_study
 from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError
 from q2_micronet.simulation.grid import Grid
@@ -80,11 +80,18 @@ def _outcomes(scenario: Scenario, conditions: Conditions, methods: list[str], se
         return
     for method in methods:
         try:
-            found = MicroNet(method, conditions.max_fdr, random_seed=seed).estimate(prepared, SERIAL)
+            found = _every_pair(method, prepared, conditions.max_fdr, seed)
         except Exception as error:  # one degenerate table must not lose hours of other runs
             yield _failure(error)
         else:
             yield _score(study, prepared.tables[0], found)
+
+
+def _every_pair(method: str, study: Study, max_fdr: float, seed: int) -> Edges:
+    if method not in ("pearson", "spearman"):
+        return MicroNet(method, max_fdr, random_seed=seed).estimate(study, SERIAL)
+    found = MicroNet(method, 1).estimate(study, SERIAL)  # or else they would rank only the likely pairs
+    return replace(found, selected=np.less_equal(found.q_value, cut_for(max_fdr)))  # type: ignore[arg-type]
 
 
 def _score(study: Simulated, table: PreparedTable, found: Edges) -> dict:

@@ -86,8 +86,10 @@ def test_two_worker_processes_give_the_serial_result(pipeline, trials, tmp_path,
         cores_per_worker=0.5,
         provider=LocalProvider(init_blocks=1, max_blocks=1),
     )
-    config = Config([executor], run_dir=str(tmp_path), strategy="none", usage_tracking=0)
-    with ParallelConfig(config):
+    config = Config([executor], run_dir=str(tmp_path), strategy="none", usage_tracking=False)
+    # The command line always has a pool of results to recycle, and with it takes the cache's lock.
+    cache = qiime2.Cache(tmp_path / "cache")
+    with cache, cache.create_pool("recycle"), ParallelConfig(config):
         results, _ = pipeline.parallel(**GRID, batch_size=1)._result()
     pd.testing.assert_frame_equal(results.view(pd.DataFrame), trials)
     logs = [path.read_text() for path in tmp_path.rglob("worker_*.log")]
@@ -154,7 +156,7 @@ def test_a_template_brings_its_features_and_zeros():
     [
         ({"diagonal": 0.01}, "must exceed"),
         ({"methods": ["kendall"]}, "Unknown method 'kendall'"),
-        ({"n_samples": [10**9]}, "400,000,000 cells"),
+        ({"n_samples": [10**9]}, "100,000,000 cells"),
         ({"replicates": 10**9}, "limit is 1,000,000 runs"),
     ],
 )

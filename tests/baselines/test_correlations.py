@@ -95,3 +95,18 @@ def test_mena_says_when_no_threshold_passes(planted_counts, as_table):
     edges = run(mena, as_table(planted_counts))
     assert not edges.selected.any()
     assert edges.notes[0].startswith("No threshold")
+
+
+@given(seed=st.integers(0, 99), shared=st.sampled_from([0, 0.3, 1]), least=st.sampled_from([0, 0.45, 0.99]))
+def test_of_many_features_the_likely_pairs_give_the_same_edges(seed, shared, least):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(300, 40)) + shared * rng.normal(size=(300, 1)) * rng.normal(size=40)
+    whole = pearson.correlation_edges(values, SERIAL, min_correlation=least)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pearson, "MAX_FEATURES_WITH_ALL_PAIRS", 10)
+        likely = pearson.correlation_edges(values, SERIAL, min_correlation=least)
+    assert len(likely.weight) < len(whole.weight)
+    for name in ("source", "target", "weight", "q_value"):
+        np.testing.assert_allclose(
+            getattr(likely, name)[likely.selected], getattr(whole, name)[whole.selected]
+        )

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -63,6 +64,16 @@ def test_allowing_more_instability_adds_edges():
     assert strict < loose
 
 
-def test_spiec_easi_selects_about_as_many_edges_as_the_r_package(public_table):
-    network = infer_baseline(public_table("amgut.tsv"), method="spiec-easi", min_prevalence=0)
-    assert network.number_of_edges() == pytest.approx(178, rel=0.25)
+def test_spiec_easi_finds_the_r_packages_count_and_scikit_learns_edges(public_table):
+    table = public_table("amgut.tsv")
+    network = infer_baseline(table, method="spiec-easi", min_prevalence=0)
+    assert network.number_of_edges() == pytest.approx(178, abs=5)  # SpiecEasi 1.1.3
+
+    logs = np.log(table.matrix_data.toarray() + 1)
+    correlation = np.corrcoef(logs - logs.mean(axis=0))
+    signs = np.sign(nx.to_numpy_array(network, table.ids("observation")))
+    # A pair's correlation all but never falls short of the penalty at which it is an edge.
+    penalty = np.abs(correlation[signs != 0]).min()
+    _, precision = graphical_lasso(correlation + penalty * np.eye(len(logs)), penalty)
+    np.fill_diagonal(precision, 0)
+    assert np.count_nonzero(signs != -np.sign(precision)) / 2 <= 5

@@ -27,6 +27,7 @@ def test_only_given_values_override():
         ((10, 0, 5), "cooling_rate"),
         ((10, 1 - 1e-12, 5), "the limit is 10,000"),
         ((10, 0.9, 0), "sweeps"),
+        ((100, 0.999, 1_000_000), "over all its temperatures"),
     ],
 )
 def test_refuses_what_never_starts_or_ends(values, cause):

@@ -130,7 +130,7 @@ def test_a_template_of_proportions_needs_a_depth(rng):
         ({"diagonal": 0.05}, "must exceed 0.2"),
         ({"n_features": 8, "mean_degree": 8}, "between 0 and 7"),
         ({"topology": "ring"}, "Unknown topology 'ring'"),
-        ({"n_features": 10**6}, "20,000 features"),
+        ({"n_features": 10**6}, "10,000 features"),
         ({"n_features": 10**4, "mean_degree": 5000}, "1,000,000 edges"),
         ({"template": as_table(np.arange(100.0).reshape(5, 20)), "n_features": 6}, "only 5 usable"),
         ({"template": as_table(np.arange(100.0).reshape(5, 20) - 1)}, "'F1' has -1 in sample 'S01'"),
@@ -160,3 +160,17 @@ def test_any_small_study_is_valid(**arguments):
     assert list(truth) == list(table.ids("observation"))
     assert nx.number_of_selfloops(truth) == 0
     assert all(0 < abs(weight) < 1 for *_, weight in truth.edges(data="weight"))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"n_features": 20_000}, "2 to 10,000 features"),
+        ({"n_features": 2, "n_samples": 2_000_000}, "1 to 1,000,000 samples"),
+        ({"mean_degree": float("nan")}, "mean_degree must be a finite number"),
+        ({"diagonal": float("inf")}, "diagonal must be a finite number"),
+    ],
+)
+def test_a_simulation_past_a_limit_is_refused(options, cause):
+    with pytest.raises(InputError, match=cause):
+        simulate(**options)

@@ -21,4 +21,4 @@ def estimate(
     partial = partial_correlations(states)
     observed = mutual_information(states, pool)
     annealed = anneal(states, observed, redraw_chances(table.values, fit, states), schedule, rng)
-    return intersect(partial, observed, annealed, len(table.sample_ids), cut_for(max_fdr))
+    return intersect(partial, observed, mutual_information(annealed, pool), states.shape[1], cut_for(max_fdr))

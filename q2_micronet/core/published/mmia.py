@@ -6,7 +6,7 @@ import numpy as np
 import scipy.special
 from numba.extending import intrinsic
 
-from q2_micronet.core.runtime import Workers, blocks, kernel, progress
+from q2_micronet.core.runtime import Workers, blocks, inline_kernel, kernel, lean_kernel, progress
 from q2_micronet.core.schedule import Schedule
 
 _WORD = 64
@@ -22,9 +22,10 @@ def mutual_information(states: np.ndarray, pool: Workers) -> np.ndarray:
 
     def fill(block: slice) -> None:
         for j in range(block.start, block.stop):
-            _share(rows[j], j, bits, ones, n_log_n, information[j])
+            _fill_row(rows[j], bits, ones, n_log_n, information[j])
 
     pool.map(fill, blocks(n_features, _ROWS_A_TASK))
+    np.fill_diagonal(information, 0)
     return information / n_samples
 
 
@@ -35,20 +36,19 @@ def anneal(
     schedule: Schedule,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Return the mutual information of the annealed matrix D*, starting from that of `states`.
+    """Return the annealed matrix D*, given the mutual `information` of `states`.
 
     A proposal for a taxon is its row of `states`, with each cell set to one with probability `redraw`.
     """
     n_features, n_samples = states.shape
     features, samples = np.nonzero(redraw)
-    cells = np.searchsorted(features, np.arange(n_features + 1)), samples.copy(), redraw[features, samples]
+    starts, chances = np.searchsorted(features, np.arange(n_features + 1)), redraw[features, samples]
     observed, n_log_n = _pack(states), _n_log_n(n_samples)
-    # Times n, the information is a log-likelihood ratio, so that T = 1 means something at any n.
-    bits, ones, total = observed.T.copy(), states.sum(axis=1), information * n_samples
-    temperatures = schedule.temperatures()
+    cells, bits, ones = (starts, samples.astype(np.uint32), chances), observed.T.copy(), states.sum(axis=1)
+    temperatures, partners = schedule.temperatures(), information.argmax(axis=1)
     for temperature in progress(temperatures, len(temperatures), "MMIA sweep"):
-        _sweep(observed, *cells, bits, ones, total, n_log_n, temperature, rng)
-    return total / n_samples
+        _sweep(observed, *cells, partners, bits, ones, n_log_n, temperature, rng)
+    return np.unpackbits(bits.T.copy().view(np.uint8), axis=1, count=n_samples, bitorder="little").view(bool)
 
 
 def _pack(states: np.ndarray) -> np.ndarray:
@@ -67,33 +67,72 @@ def _popcount(typing_context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@kernel
-def _count_common(word: int, others: np.ndarray, common: np.ndarray) -> None:
+@lean_kernel
+def _add_common(word: int, others: np.ndarray, common: np.ndarray) -> None:
     for k in range(len(others)):
         common[k] += _popcount(word & others[k])
 
 
-@kernel
-def _share(
-    row: np.ndarray, j: int, bits: np.ndarray, ones: np.ndarray, n_log_n: np.ndarray, out: np.ndarray
-) -> tuple[int, float]:
-    """Write n * I(row; k) to `out[k]` for each taxon k but j. Return the row's ones and the largest value.
+@lean_kernel
+def _count_common(row: np.ndarray, bits: np.ndarray, common: np.ndarray) -> int:
+    """Count the ones that `row` shares with each taxon, and return its own.
 
-    `bits` is (words, taxa), so that one word meets all taxa in a loop of vector instructions.
+    `bits` is (words, taxa), so that a word meets all taxa in a loop of vector instructions.
     """
-    n, own, largest = len(n_log_n) - 1, 0, 0.0
-    common = np.zeros(len(ones), np.int64)
+    own = 0
+    for k in range(len(common)):
+        common[k] = 0
     for w in range(len(row)):
         own += _popcount(row[w])
-        _count_common(row[w], bits[w], common)
-    own_entropy = n_log_n[n] - n_log_n[own] - n_log_n[n - own]
+        _add_common(row[w], bits[w], common)
+    return own
+
+
+@inline_kernel
+def _information(own: int, other: int, both: int, n_log_n: np.ndarray) -> float:
+    """Return n * (H(J) - H(J|K)). Times n it is a log-likelihood ratio, so T = 1 means something at any n."""
+    n = len(n_log_n) - 1
+    where_one = n_log_n[other] - n_log_n[both] - n_log_n[other - both]
+    where_zero = n_log_n[n - other] - n_log_n[own - both] - n_log_n[n - other - own + both]
+    return max(n_log_n[n] - n_log_n[own] - n_log_n[n - own] - where_one - where_zero, 0.0)
+
+
+@kernel
+def _fill_row(
+    row: np.ndarray, bits: np.ndarray, ones: np.ndarray, n_log_n: np.ndarray, out: np.ndarray
+) -> None:
+    common = np.empty(len(ones), np.int64)
+    own = _count_common(row, bits, common)
     for k in range(len(ones)):
-        both, other = common[k], ones[k]
-        where_one = n_log_n[other] - n_log_n[both] - n_log_n[other - both]
-        where_zero = n_log_n[n - other] - n_log_n[own - both] - n_log_n[n - other - own + both]
-        out[k] = max(own_entropy - where_one - where_zero, 0.0) * (k != j)  # H(J) - H(J|K)
-        largest = max(largest, out[k])
-    return own, largest
+        out[k] = _information(own, ones[k], common[k], n_log_n)
+
+
+@lean_kernel
+def _largest(
+    row: np.ndarray,
+    j: int,
+    bits: np.ndarray,
+    ones: np.ndarray,
+    n_log_n: np.ndarray,
+    floor: float,
+    common: np.ndarray,
+) -> float:
+    """Return the most information that `row` shares with a taxon other than j, or `floor` if that is more."""
+    n, own = len(n_log_n) - 1, _count_common(row, bits, common)
+    bounds = 0
+    for k in range(len(ones)):  # mostly no taxon passes, which vector instructions find out faster
+        bounds += _may_exceed(floor, own, ones[k], common[k], n) & (k != j)
+    for k in range(len(ones) if bounds else 0):
+        if _may_exceed(floor, own, ones[k], common[k], n) and k != j:
+            floor = max(floor, _information(own, ones[k], common[k], n_log_n))
+    return floor
+
+
+@inline_kernel
+def _may_exceed(floor: float, own: int, other: int, both: int, n: int) -> np.bool_:
+    """The information is at most Pearson's chi-square, which takes no logarithms."""
+    ones, shared = np.float64(np.int32(other)), np.float64(np.int32(both))
+    return (n * shared - own * ones) ** 2 > floor * own * (n - own) / n * ones * (n - ones)
 
 
 @kernel
@@ -102,25 +141,32 @@ def _sweep(
     starts: np.ndarray,
     samples: np.ndarray,
     chances: np.ndarray,
+    partners: np.ndarray,
     bits: np.ndarray,
     ones: np.ndarray,
-    total: np.ndarray,
     n_log_n: np.ndarray,
     temperature: float,
     rng: np.random.Generator,
 ) -> None:
     """Propose a new row for each taxon in turn, and accept it by the Metropolis rule."""
-    shared = np.empty(len(ones))
+    common = np.empty(len(ones), np.int64)
     for j in range(len(ones)):
         if starts[j] == starts[j + 1]:
             continue
         row = observed[j].copy()
         for cell in range(starts[j], starts[j + 1]):
-            row[samples[cell] // _WORD] |= np.int64(rng.random() < chances[cell]) << (samples[cell] % _WORD)
-        own, largest = _share(row, j, bits, ones, n_log_n, shared)
-        if rng.random() < np.exp((largest - total[j].max()) / temperature):
+            row[samples[cell] >> 6] |= np.int64(rng.random() < chances[cell]) << (samples[cell] & 63)
+        own = both = 0
+        for w in range(len(row)):
+            own += _popcount(row[w])
+            both += _popcount(row[w] & bits[w, partners[j]])
+        # The rule lets the largest information fall by `allowance`. What the proposal shares with the
+        # taxon's usual partner is mostly enough, so that it need not meet the others.
+        allowance = -temperature * np.log(rng.random())
+        enough = allowance + _information(own, ones[partners[j]], both, n_log_n) * (partners[j] != j)
+        now = _largest(bits[:, j].copy(), j, bits, ones, n_log_n, enough, common)
+        needed = now - allowance
+        if now == enough or _largest(row, j, bits, ones, n_log_n, needed, common) > needed:
             ones[j] = own
             for w in range(len(row)):
                 bits[w, j] = row[w]
-            for k in range(len(ones)):
-                total[j, k] = total[k, j] = shared[k]

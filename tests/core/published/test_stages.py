@@ -84,5 +84,6 @@ def test_annealing_restores_the_ones_that_dropouts_hid():
     states[0, doubtful], redraw[0, doubtful] = False, 0.5
     start = mutual_information(states, SERIAL)
     annealed = anneal(states, start, redraw, Schedule(10, 0.99, 5), np.random.default_rng(0))
+    annealed = mutual_information(annealed, SERIAL)
     assert annealed[0, 1] > start[0, 1]
     np.testing.assert_allclose(annealed, mutual_information(truth, SERIAL), atol=1e-12)
