@@ -1,19 +1,28 @@
 """Declares the actions that work on from a finished network."""
 
-from qiime2.plugin import Bool, Choices, Float, Int, List, Plugin, Range, Str
+from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
+from qiime2.plugin import Bool, Choices, Float, Int, List, Metadata, Plugin, Range, Str, TypeMatch
 
 from q2_micronet.actions.examples import networks as examples
 from q2_micronet.actions.filter_edges import LINK_CHOICES, SIGN_CHOICES, filter_edges
-from q2_micronet.registration.common import citations, parameters
-from q2_micronet.types import Network
+from q2_micronet.actions.modules import describe_samples, relate, summarize_modules
+from q2_micronet.registration.common import Table, citations, parameters
+from q2_micronet.types import Network, samples
 
 MODULES_AND_ROLES = [
     citations[key]
     for key in ("blondel2008louvain", "gomez2009signed", "guimera2005cartography", "olesen2007modularity")
 ]
 
+_INPUTS = {
+    "table": "The table that the network was inferred from, or other samples of the same features.",
+    "network": "An undirected network. Of several tables, the taxa of the one that is given count.",
+}
+_MIN_MODULE_SIZE = (Int % Range(1, None), "Leave out modules of fewer nodes than this.")
+
 
 def register(plugin: Plugin) -> None:
+    samples.register(plugin)
     plugin.methods.register_function(
         function=filter_edges,
         name="Filter the edges of a network",
@@ -57,4 +66,61 @@ def register(plugin: Plugin) -> None:
         output_descriptions={"filtered_network": "The same taxa with the edges that remain."},
         citations=MODULES_AND_ROLES,
         examples={"strong_positive_edges": examples.strong_positive_edges},
+    )
+    kind = TypeMatch([Frequency, RelativeFrequency])
+    plugin.methods.register_function(
+        function=summarize_modules,
+        name="Sum a feature table by module",
+        description=(
+            "Adds up the taxa of each module, as `taxa collapse` does for a rank. All other features share "
+            "the row `unassigned`, so each sample keeps its total."
+        ),
+        inputs={"table": FeatureTable[kind], "network": Network},
+        input_descriptions=_INPUTS,
+        **parameters(min_module_size=_MIN_MODULE_SIZE),
+        outputs=[("module_table", FeatureTable[kind])],
+        output_descriptions={"module_table": "A row for each module: module_1, module_2 and so on."},
+        examples={"table_by_module": examples.table_by_module},
+    )
+    plugin.methods.register_function(
+        function=describe_samples,
+        name="Describe each sample by a network",
+        description=(
+            "Gives each sample's module scores, the size, density and connectedness of the subnetwork of "
+            "its taxa, its positive and negative cohesion, and any hidden factors that `infer` found."
+        ),
+        inputs={"table": Table, "network": Network},
+        input_descriptions=_INPUTS,
+        **parameters("threads", min_module_size=_MIN_MODULE_SIZE),
+        outputs=[("sample_properties", samples.SampleProperties)],
+        output_descriptions={"sample_properties": "A row a sample. Any action takes it as metadata."},
+        examples={"cohesion_and_scores": examples.cohesion_and_scores},
+    )
+    plugin.visualizers.register_function(
+        function=relate,
+        name="Relate modules to sample metadata",
+        description=(
+            "Tests each module against each variable, such as a disease or pH, and draws the effects as a "
+            "heat map. A click on a cell shows the module's taxa and the samples behind it."
+        ),
+        inputs={"table": Table, "network": Network},
+        input_descriptions=_INPUTS,
+        **parameters(
+            "threads",
+            metadata=(Metadata, "The sample metadata."),
+            variables=(List[Str], "The columns to test: numbers or categories. Cells may be empty."),
+            covariates=(List[Str], "The columns to adjust for, such as age or the sequencing run."),
+            subject_column=(
+                Str,
+                "The column that says which samples come from one subject. Left empty: as the network "
+                "was inferred.",
+            ),
+            min_module_size=_MIN_MODULE_SIZE,
+            max_fdr=(
+                Float % Range(0, 1, inclusive_start=False, inclusive_end=True),
+                "The q-value up to which an effect is marked as found.",
+            ),
+        ),
+        citations=[citations["benjamini1995fdr"]],
+        examples={"modules_and_ph": examples.modules_and_ph},
     )

@@ -2,9 +2,15 @@
 
 from typing import Any
 
+import biom
+import numpy as np
+import pandas as pd
 import qiime2
 
 from q2_micronet.actions.simulate import simulate
+
+_SAMPLES = pd.Index([f"sample-{i}" for i in range(60)], name="id")
+_PH = np.linspace(4, 8, len(_SAMPLES))
 
 
 def _network() -> qiime2.Artifact:
@@ -19,3 +25,44 @@ def strong_positive_edges(use: Any) -> None:
         use.UsageOutputNames(filtered_network="positive"),
     )
     filtered.assert_has_line_matching("network.g*ml", r".*Filtered from 60 edges to \d+: .* positive only.*")
+
+
+def _table() -> qiime2.Artifact:
+    """Return 30 taxa, of which the first four rise with pH."""
+    rng = np.random.default_rng(0)
+    hidden = rng.normal(size=(30, len(_SAMPLES)))
+    hidden[:4] += _PH - 6
+    table = biom.Table(rng.poisson(30 * np.exp(hidden)), [f"taxon-{j}" for j in range(30)], _SAMPLES)
+    return qiime2.Artifact.import_data("FeatureTable[Frequency]", table)
+
+
+def _chains() -> qiime2.Artifact:
+    import networkx as nx
+
+    graph = nx.empty_graph(f"taxon-{j}" for j in range(30))
+    graph.add_edges_from(((f"taxon-{j}", f"taxon-{j + 1}") for j in (0, 1, 2, 10, 11, 20)), weight=0.4)
+    return qiime2.Artifact.import_data("Network", graph)
+
+
+def _run(use: Any, action: str, output: str, **arguments: Any) -> Any:
+    inputs = {"table": use.init_artifact("table", _table), "network": use.init_artifact("network", _chains)}
+    return use.action(
+        use.UsageAction("micronet", action),
+        use.UsageInputs(**inputs, **arguments),
+        use.UsageOutputNames(**{output: output}),
+    )[0]
+
+
+def table_by_module(use: Any) -> None:
+    _run(use, "summarize_modules", "module_table").assert_output_type("FeatureTable[Frequency]")
+
+
+def cohesion_and_scores(use: Any) -> None:
+    properties = _run(use, "describe_samples", "sample_properties")
+    properties.assert_has_line_matching("sample-properties.tsv", r"sample-0\t30\t6\t24\t.*")
+
+
+def modules_and_ph(use: Any) -> None:
+    metadata = use.init_metadata("metadata", lambda: qiime2.Metadata(pd.DataFrame({"ph": _PH}, _SAMPLES)))
+    page = _run(use, "relate", "visualization", metadata=metadata, variables=["ph"])
+    page.assert_has_line_matching("effects.tsv", r"module_1\tph\tph\t60\t0\.[789].*")

@@ -1,0 +1,114 @@
+"""A network's taxa as found in a feature table, and what its modules amount to in each sample."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import biom
+import networkx as nx
+import numpy as np
+import pandas as pd
+import scipy.sparse
+
+from q2_micronet.core.discretize import discretize
+from q2_micronet.core.runtime import Workers
+from q2_micronet.core.study import prepare_study
+from q2_micronet.core.study.table import unusable_samples
+from q2_micronet.errors import InputError, name_some
+from q2_micronet.networks.node_statistics import annotate
+
+UNASSIGNED = "unassigned"
+
+
+@dataclass(frozen=True)
+class Members:
+    table: biom.Table
+    graph: nx.Graph
+    rows: dict[str, int]  # the table's row of each node that it holds
+    modules: dict[str, list[str]]  # every node of each module that has a taxon in the table, largest first
+    missing: list[str]  # the taxa that the table should hold, and lacks
+
+    def indicator(self) -> scipy.sparse.csr_matrix:
+        """Return (modules, the table's features), with 1 for a member."""
+        cells = [
+            (k, self.rows[node])
+            for k, nodes in enumerate(self.modules.values())
+            for node in nodes
+            if node in self.rows
+        ]
+        module, row = np.array(cells, dtype=np.int64).reshape(-1, 2).T
+        shape = (len(self.modules), self.table.shape[0])
+        return scipy.sparse.csr_matrix((np.ones(len(row)), (module, row)), shape)
+
+
+def find_members(table: biom.Table, graph: nx.Graph, min_size: int, pool: Workers) -> Members:
+    """Match `table` with the one of the network's tables that it shares most IDs with."""
+    if graph.is_directed():
+        raise InputError(
+            "The network is directed: its edges say which taxon precedes which, so its modules need not "
+            "rise and fall together within a sample. Give a network from `infer`."
+        )
+    if min_size < 1:
+        raise InputError(f"min_module_size must be 1 or more, not {min_size}.")
+    unusable_samples(table, set())  # refuses negative and missing values
+    if any(module is None for _, module in graph.nodes(data="module")):
+        graph = graph.copy()
+        annotate(graph, pool)
+
+    row_of = {str(feature): row for row, feature in enumerate(table.ids("observation"))}
+    taxa = {
+        node: (facts.get("table"), str(facts.get("original_id", node)))
+        for node, facts in sorted(graph.nodes(data=True))
+        if facts.get("kind", "taxon") == "taxon"
+    }
+    shared = Counter(name for name, feature in taxa.values() if feature in row_of)
+    if not shared:
+        raise InputError(
+            f"The table holds none of the network's taxa. It lists {name_some(row_of)}, but they are "
+            f"{name_some(taxa) or 'none'}. Give the table that the network was inferred from, collapsed "
+            "to the same rank."
+        )
+    own = max(shared, key=lambda name: (shared[name], name == graph.graph.get("main_table")))
+    features = {node: feature for node, (name, feature) in taxa.items() if name == own}
+    rows = {node: row_of[feature] for node, feature in features.items() if feature in row_of}
+
+    nodes = defaultdict(list)
+    for node, module in sorted(graph.nodes(data="module")):
+        nodes[f"module_{module}"].append(node)
+    kept = [
+        name for name, some in nodes.items() if len(some) >= min_size and not rows.keys().isdisjoint(some)
+    ]
+    kept.sort(key=lambda name: (-len(nodes[name]), len(name), name))
+    return Members(table, graph, rows, {name: nodes[name] for name in kept}, sorted(features.keys() - rows))
+
+
+def module_table(members: Members) -> biom.Table:
+    """Return each module's summed abundance. The other features share a row, so totals stay as they are."""
+    indicator, names = members.indicator(), list(members.modules)
+    rest = indicator.getnnz(axis=0) == 0
+    if rest.any():
+        indicator, names = (
+            scipy.sparse.vstack([indicator, scipy.sparse.csr_matrix(rest)]),
+            [*names, UNASSIGNED],
+        )
+    return biom.Table(indicator @ members.table.matrix_data, names, members.table.ids())
+
+
+def module_scores(members: Members, pool: Workers) -> pd.DataFrame:
+    """Return the mean of each module's taxa's scores, free of depth and standardized: a column a module.
+
+    Samples that `infer` would leave out have no row, and a module whose taxa do not vary is NaN.
+    """
+    table = members.table
+    # The size factor rests on the network's taxa and on the rest of the reads.
+    own = np.array(sorted(members.rows.values()))
+    rest = np.ones(table.shape[0])
+    rest[own] = 0
+    matrix = scipy.sparse.csr_matrix(table.matrix_data)
+    matrix = scipy.sparse.vstack([matrix[own], scipy.sparse.csr_matrix(rest @ matrix)])
+    study = prepare_study([biom.Table(matrix, [*map(str, own), "-1"], table.ids())], 0.0)
+    rows = study.tables[0].feature_ids.astype(int)
+    scores = (
+        members.indicator()[:, rows[rows >= 0]].astype(np.float32) @ discretize(study, pool).values[rows >= 0]
+    )
+    scores = pd.DataFrame(scores.T, study.tables[0].sample_ids, list(members.modules), dtype=float)
+    return (scores - scores.mean()) / scores.std().where(scores.std() > 1e-6)
