@@ -41,22 +41,31 @@ def chromium():
 
 @pytest.fixture
 def open_page(chromium):
-    """A function that opens a folder's index.html as a Playwright page.
+    """A function that opens a folder's index.html as a Playwright page, once its charts are drawn.
 
-    The test fails on any console error, dialog or request for something that is not on disk.
+    Plotly takes most of a page's time, so `charts=False` leaves them undrawn. The test fails on any
+    console error, dialog or request for something that is not on disk.
     """
-    context = chromium.new_context(viewport={"width": 1400, "height": 1000}, offline=True)
+    context = chromium.new_context(offline=True)
+    context.set_default_timeout(60_000)
     faults = []
 
-    def open_folder(folder):
+    def open_folder(folder, charts=True, width=1400):
         page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 1000})
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         local = ("file:", "data:", "blob:")
         page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+        if not charts:
+            idle = "window.Plotly = { react: () => new Promise(() => {}), purge() {} }"
+            page.route(
+                "**/plotly.min.js", lambda route: route.fulfill(body=idle, content_type="text/javascript")
+            )
         page.goto((Path(folder) / "index.html").as_uri())
-        page.evaluate("import('shell/plot.js').then((plot) => plot.chartsDrawn()).then(() => null)")
+        if charts:
+            page.evaluate("import('shell/plot.js').then((plot) => plot.chartsDrawn()).then(() => null)")
         assert not faults
         return page
 

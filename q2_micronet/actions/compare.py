@@ -14,10 +14,12 @@ def compare_networks(
 ) -> None:
     """Write a page that sets two or more finished networks side by side."""
     from q2_micronet.core.runtime import workers
+    from q2_micronet.networks.comparison import compare
     from q2_micronet.networks.labels import label_networks
     from q2_micronet.reports.comparison import MAX_NETWORKS, write_comparison
 
     if not 2 <= len(networks) <= MAX_NETWORKS:
         raise InputError(f"Give 2 to {MAX_NETWORKS} networks to compare, not {len(networks)}.")
+    labelled = label_networks(networks, labels)
     with workers(1):
-        write_comparison(output_dir, label_networks(networks, labels), taxonomy)
+        write_comparison(output_dir, labelled, compare(labelled, taxonomy))

@@ -1,5 +1,7 @@
 """The `visualize` action."""
 
+import biom
+import numpy as np
 import pandas as pd
 import qiime2
 
@@ -11,10 +13,42 @@ def visualize(
     network: Graph,
     taxonomy: pd.Series = None,
     metadata: qiime2.Metadata = None,
+    table: biom.Table = None,
+    measurements: qiime2.Metadata = None,
 ) -> None:
     """Write the network's page, `index.html`, into `output_dir`."""
-    from q2_micronet.reports.network import write_network_page
+    from q2_micronet.core.runtime import workers
+    from q2_micronet.networks.chance import against_chance
+    from q2_micronet.networks.filtering import with_edges
+    from q2_micronet.networks.observations import observe
+    from q2_micronet.networks.summary import describe_network
+    from q2_micronet.networks.taxonomy import add_taxonomy
+    from q2_micronet.networks.topology import selected_edges
+    from q2_micronet.reports.network import Findings, metadata_by_node, write_network_page
     from q2_micronet.types.graphs import by_feature
 
-    columns = None if metadata is None else metadata.to_dataframe()
-    write_network_page(output_dir, by_feature(network), taxonomy, columns)
+    network = by_feature(network)
+    graph = with_edges(network, selected_edges(network))
+    add_taxonomy(graph, taxonomy)
+    columns = pd.DataFrame() if metadata is None else metadata_by_node(graph, metadata.to_dataframe())
+    observed = None
+    if table is not None or measurements is not None:
+        observed = observe(graph, table, None if measurements is None else measurements.to_dataframe())
+    with workers(1):
+        _complete_statistics(graph)
+        findings = Findings(graph, describe_network(graph), against_chance(graph, np.random.default_rng(0)))
+    write_network_page(output_dir, network, findings, columns, observed)
+
+
+def _complete_statistics(graph: Graph) -> None:
+    """Stored statistics are kept where they fit the edges, since users filter their tables by module."""
+    from q2_micronet.networks.node_statistics import STATISTICS, annotate
+
+    nodes = graph.nodes(data=True)
+    if not all(node.keys() >= {*STATISTICS} and node["degree"] == graph.degree[key] for key, node in nodes):
+        annotate(graph)
+    elif not all("eigenvector" in node for _, node in nodes):  # an earlier release did not store it
+        fresh = graph.copy()
+        annotate(fresh)
+        for key, node in nodes:
+            node["eigenvector"] = fresh.nodes[key]["eigenvector"]

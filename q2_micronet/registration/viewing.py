@@ -5,7 +5,7 @@ from qiime2.plugin import Metadata, Plugin
 
 from q2_micronet.actions.examples import viewing as examples
 from q2_micronet.actions.visualize import visualize
-from q2_micronet.registration.common import parameters
+from q2_micronet.registration.common import Table, parameters
 from q2_micronet.registration.networks import MODULES_AND_ROLES
 from q2_micronet.types import Network
 
@@ -18,16 +18,22 @@ def register(plugin: Plugin) -> None:
             "Makes one page on which you can search, colour and filter the network, and download it as a "
             "figure. The page also shows the network's modules, hubs and robustness, and what was left out."
         ),
-        inputs={"network": Network, "taxonomy": FeatureData[Taxonomy]},
+        inputs={"network": Network, "taxonomy": FeatureData[Taxonomy], "table": Table},
         input_descriptions={
             "network": "The network to draw.",
             "taxonomy": "Names and colours the taxa. Not needed if the network was inferred with one.",
+            "table": "The table that the network was inferred from, to plot the samples behind any edge.",
         },
         **parameters(
             metadata=(
                 Metadata,
                 "A table with one row a feature (not one a sample). Any of its columns can colour the taxa.",
-            )
+            ),
+            measurements=(
+                Metadata,
+                "The values of the network's measurements and variables, one row a sample, to plot the "
+                "samples behind their edges.",
+            ),
         ),
         citations=MODULES_AND_ROLES,
         examples={"draw": examples.draw},

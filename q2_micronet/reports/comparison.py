@@ -9,34 +9,56 @@ import pandas as pd
 from q2_micronet.core.edges import cut_for
 from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.study import Study
-from q2_micronet.networks.comparison import Comparison, compare
+from q2_micronet.networks.comparison import Comparison
+from q2_micronet.networks.filtering import with_edges
+from q2_micronet.networks.topology import selected_edges
 from q2_micronet.reports.network import MOST_EDGES_SHOWN
 from q2_micronet.reports.page import write_page
 
 MAX_NETWORKS = 10
 
 
-def write_comparison(output_dir: str, networks: dict[str, nx.Graph], taxonomy: pd.Series | None) -> None:
+def write_comparison(output_dir: str, networks: dict[str, nx.Graph], comparison: Comparison) -> None:
     """Write the page of the labelled `networks`."""
-    comparison = compare(networks, taxonomy)
-    tables = {"taxa": taxon_table(comparison), "edges": edge_table(comparison)}
-    write_side_by_side(output_dir, "Networks compared", comparison, tables, {})
+    taxa, edges, summary = taxon_table(comparison), edge_table(comparison), comparison.summary.copy()
+    for fact in ("edge_type", "forecast_gain"):
+        if any(fact in network.graph for network in networks.values()):
+            summary[fact] = [network.graph.get(fact) for network in networks.values()]
+    if comparison.directed:
+        for label, network in networks.items():
+            kept = with_edges(network, selected_edges(network))
+            pairs = zip(edges["source"], edges["target"], strict=True)
+            edges[f"lag ({label})"] = [kept.get_edge_data(*pair, {}).get("lag") for pair in pairs]
+            for measure in ("in_degree", "out_degree"):
+                taxa[f"{measure} ({label})"] = taxa["id"].map(dict(getattr(kept, measure))).astype("Int64")
+    tables = {"networks": summary, "taxa": taxa, "edges": edges}
+    write_side_by_side(output_dir, "compare", "Networks compared", networks, comparison, tables, {})
 
 
 def write_side_by_side(
-    output_dir: str, title: str, comparison: Comparison, tables: dict[str, pd.DataFrame], data: dict
+    output_dir: str,
+    page: str,
+    title: str,
+    networks: dict[str, nx.Graph],
+    comparison: Comparison,
+    tables: dict[str, pd.DataFrame],
+    data: dict,
 ) -> None:
-    """Write the page. `tables` holds "taxa", "edges" and any others; each is shown, and is a download."""
+    """Write a page. `tables` holds "taxa", "edges" and any others; each is shown, and is a download."""
     tables = {"networks": comparison.summary, "overlap": comparison.pairs, **tables}
+    kinds = {node: kind for graph in networks.values() for node, kind in graph.nodes(data="kind") if kind}
+    if set(kinds.values()) - {"taxon"}:
+        tables["taxa"] = tables["taxa"].assign(kind=tables["taxa"]["id"].map(kinds))
     shown = {name: table.head(MOST_EDGES_SHOWN) for name, table in tables.items()}
     data = {
         "names": comparison.degree.columns,
+        "directed": comparison.directed,
         "layout": comparison.nodes[["x", "y"]],
         "tables": shown | {"taxa": tables["taxa"]},
         "rowCounts": {name: len(table) for name, table in tables.items()},
         **data,
     }
-    write_page(output_dir, "compare", title, data, {f"{name}.tsv": table for name, table in tables.items()})
+    write_page(output_dir, page, title, data, {f"{name}.tsv": table for name, table in tables.items()})
 
 
 def taxon_table(comparison: Comparison) -> pd.DataFrame:
@@ -62,6 +84,9 @@ def edge_table(comparison: Comparison, tests: pd.DataFrame | None = None) -> pd.
     table = table.iloc[(-comparison.shape.count(axis=1).to_numpy()).argsort(kind="stable")]
     if tests is not None:
         table = table.reindex(tests.index).join(tests)
+    names = comparison.shape.columns.to_numpy()
+    found = table[[f"shape ({name})" for name in names]].notna().to_numpy()
+    table.insert(0, "found_in", [", ".join(names[row]) or "none" for row in found])
     return with_labels(table, comparison)
 
 

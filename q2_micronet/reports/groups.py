@@ -57,7 +57,8 @@ def write_groups(
         "splitSubjects": arrangements.split_subjects,
         "subjects": None if subjects is None else [len(np.unique(subjects[samples])) for samples in members],
     }
-    write_side_by_side(output_dir, "Groups compared", comparison, tables, {"run": run, "test": facts})
+    data = {"run": run, "test": facts}
+    write_side_by_side(output_dir, "compare/groups", "Groups compared", networks, comparison, tables, data)
 
 
 def _pair_tests(comparison: Comparison, rewiring: Rewiring, ids: np.ndarray) -> pd.DataFrame:

@@ -1,173 +1,173 @@
 """The page of one network."""
 
 import json
+from dataclasses import dataclass
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from q2_micronet.core.edges import DEFAULT_FDR
-from q2_micronet.core.runtime import workers
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks import sensitivity, structure
-from q2_micronet.networks.filtering import own_cut, runners_up, with_edges
-from q2_micronet.networks.modules import modularity
-from q2_micronet.networks.node_statistics import CONNECTOR_PI, HUB_ZI, STATISTICS, annotate
-from q2_micronet.networks.taxonomy import RANKS, add_taxonomy, feature_keys, labels
-from q2_micronet.networks.topology import Topology, selected_edges, shape_of, topology_of
+from q2_micronet.networks.chance import Chance
+from q2_micronet.networks.filtering import own_cut, runners_up
+from q2_micronet.networks.node_statistics import CONNECTOR_PI, HUB_ZI, STATISTICS
+from q2_micronet.networks.observations import Observations
+from q2_micronet.networks.taxonomy import RANKS, feature_keys, labels
+from q2_micronet.networks.topology import selected_edges, shape_of
 from q2_micronet.reports.page import write_page
 
-MOST_EDGES_SHOWN = 20_000
-MOST_EDGES_RANDOMIZED = 200_000
+MOST_EDGES_SHOWN = 50_000
+MOST_PAIRS_SHOWN = 20_000  # pairs past the cut fill a page only up to this
+MOST_VALUES_SHOWN = 2_000_000
 
-_NODE_COLUMNS = ("table", "prevalence", "mean_abundance", *STATISTICS, "taxon", *RANKS)
-_EDGE_NUMBERS = ("weight", "q_value", "probability", "mutual_information", "score")
-_MODERATE_CORRELATION = 0.3
-_REMOVAL_ORDERS = 30
+_NODE_COLUMNS = dict.fromkeys(
+    (
+        *("kind", "table", "prevalence", "mean_abundance", *STATISTICS, "in_degree", "out_degree"),
+        *("eigenvector", "module_confidence", "role_confidence", "taxon", *RANKS),
+    )
+)
+_EDGE_NUMBERS = ("weight", "q_value", "probability", "mutual_information", "score", "lag")
+_EDGE_TEXTS = ("link", "via", "within")
+_RUN_FACTS = (
+    *("method", "edge_type", "n_samples", "effective_samples", "subject_column"),
+    *("associated_pairs", "forecast_gain", "edges_before_filtering"),
+)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What was worked out for the page."""
+
+    graph: nx.Graph  # the selected edges, with the nodes' statistics and taxonomy
+    properties: dict[str, float]
+    chance: Chance | None
 
 
 def write_network_page(
-    output_dir: str, network: nx.Graph, taxonomy: pd.Series | None, metadata: pd.DataFrame | None
+    output_dir: str,
+    network: nx.Graph,
+    findings: Findings,
+    metadata: pd.DataFrame,
+    observed: Observations | None,
 ) -> None:
-    """Write the page, with its node and edge tables. `network` is left as it is."""
-    selected = selected_edges(network)
-    graph = with_edges(network, selected)
-    add_taxonomy(graph, taxonomy)
-    ids, topology = topology_of(graph)
-    columns = _metadata_columns(graph, ids, metadata)
-    with workers(1):
-        if not _has_current_statistics(graph):
-            annotate(graph)
-        nodes = _node_table(graph, ids)
-        whole = _structure(topology, nodes) if selected else None
+    """Write the page, with its tables. `metadata` has a row a node."""
+    graph, recorded, chance = findings.graph, network.graph, findings.chance
+    factors = [f"factor_{k + 1}" for k in range(len(json.loads(recorded.get("factor_scores", "[]"))))]
+    nodes = _node_table(graph, factors)
+    taken = {*_NODE_COLUMNS, *factors, "id", "label", "index"}
+    keys = {name: f"{name} (metadata)" if name in taken else name for name in metadata}
+    nodes = nodes.join(metadata.rename(columns=keys))
 
-    edges = _edge_table(selected, nodes)
-    others = _edge_table(runners_up(network), nodes)
-    shown = pd.concat([edges, others] if len(others) else [edges]).head(MOST_EDGES_SHOWN)
-    position = pd.Index(ids)
-    shown = shown.assign(**{end: position.get_indexer(shown[end]) for end in ("source", "target")})
+    edges = _edge_table(selected_edges(graph), nodes["label"], graph.is_directed())
+    others = _edge_table(runners_up(network), nodes["label"], graph.is_directed())
+    room = max(MOST_PAIRS_SHOWN - len(edges), 0)
+    shown = pd.concat([edges.head(MOST_EDGES_SHOWN), others.head(room)]).dropna(axis=1, how="all")
+    edges, shown = (
+        part.reindex(columns=edges.columns[:5].union(shown.columns, sort=False)) for part in (edges, shown)
+    )
+    positions = {end: nodes.index.get_indexer(shown[end]) for end in ("source", "target")}
+
+    properties = pd.Series(findings.properties, dtype=object).dropna()
+    properties = pd.DataFrame({"property": properties.index, "value": properties.array})
+    samples = _sample_table(recorded, factors)
     data = {
+        "directed": graph.is_directed(),
         "nodes": nodes,
-        "edges": shown.drop(columns=["source_label", "target_label"]),
+        "edges": shown.assign(**positions).drop(columns=["source_label", "target_label"]),
         "shapes": edges["shape"].value_counts().to_dict(),
         "edgeCount": len(edges),
         "pairCount": len(edges) + len(others),
         "cut": own_cut(network),
         "ranks": [rank for rank in RANKS if rank in nodes],
-        "metadata": [{"name": name, "values": values} for name, values in columns.items()],
+        "metadata": [{"name": name, "key": key} for name, key in keys.items()],
         "roles": {"zi": HUB_ZI, "pi": CONNECTOR_PI},
-        "structure": whole,
-        "run": _run(network),
+        "properties": properties,
+        "structure": chance and {"robustness": chance.robustness.to_dict("list"), "chance": chance.tests},
+        "factors": factors,
+        "hidden": None
+        if samples is None
+        else {
+            "samples": samples,
+            "lookedForFactors": "factor_scores" in recorded,
+            "lookedForGroups": "sample_groups" in recorded,
+        },
+        "values": observed and _values(observed, nodes.index, np.union1d(*positions.values())),
+        "run": {name: recorded[name] for name in _RUN_FACTS if name in recorded}
+        | {
+            name: json.loads(recorded[name])
+            for name in ("covariates", "left_out", "notes")
+            if name in recorded
+        },
     }
-    downloads = {"nodes.tsv": nodes.join(columns, rsuffix=" (metadata)"), "edges.tsv": edges}
+    downloads = {"nodes.tsv": nodes, "edges.tsv": edges, "properties.tsv": properties}
+    if samples is not None and samples.shape[1] > 1:
+        downloads["samples.tsv"] = samples
     write_page(output_dir, "network", "Microbial network", data, downloads)
+    if "samples.tsv" in downloads:  # again for QIIME 2, which needs every ID exactly as it is
+        exact = downloads["samples.tsv"].rename(columns={"id": "sample-id", "group": "hidden_group"})
+        exact.to_csv(Path(output_dir) / "sample-metadata.tsv", sep="\t", index=False)
 
 
-def _has_current_statistics(graph: nx.Graph) -> bool:
-    """Stored modules are kept where they can be, since users filter their tables by them."""
-    return all(
-        all(name in node for name in STATISTICS) and node["degree"] == graph.degree[key]
-        for key, node in graph.nodes(data=True)
-    )
-
-
-def _metadata_columns(graph: nx.Graph, ids: list[str], metadata: pd.DataFrame | None) -> pd.DataFrame:
-    if metadata is None:
-        return pd.DataFrame(index=range(len(ids)))
+def metadata_by_node(graph: nx.Graph, metadata: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of feature `metadata` under the IDs of their nodes."""
     keys = feature_keys(graph, set(metadata.index))
     if not keys:
         raise InputError(
             f"The metadata describes none of the network's features. It lists {name_some(metadata.index)}, "
-            f"but the features are {name_some(ids)}. Give metadata with one row a feature, not one a sample."
+            f"but the features are {name_some(sorted(graph))}. Give metadata with one row a feature, not one "
+            "a sample."
         )
-    return metadata.reindex([keys.get(node) for node in ids]).reset_index(drop=True)
+    return metadata.loc[list(keys.values())].set_axis(list(keys))
 
 
-def _node_table(graph: nx.Graph, ids: list[str]) -> pd.DataFrame:
-    names = labels(graph)
-    table = pd.DataFrame([graph.nodes[node] for node in ids], columns=_NODE_COLUMNS).dropna(axis=1, how="all")
-    table.insert(0, "id", pd.Series(ids, dtype=object))
-    table.insert(1, "label", pd.Series([names[node] for node in ids], dtype=object))
+def _node_table(graph: nx.Graph, factors: list[str]) -> pd.DataFrame:
+    ids = pd.Index(sorted(graph, key=str), dtype=object)
+    table = pd.DataFrame([graph.nodes[node] for node in ids], ids, [*_NODE_COLUMNS, *factors])
+    table = table.dropna(axis=1, how="all")
+    table.insert(0, "id", ids)
+    table.insert(1, "label", pd.Series(labels(graph), dtype=object))
     return table
 
 
-def _edge_table(edges: list[tuple[str, str, dict]], nodes: pd.DataFrame) -> pd.DataFrame:
+def _edge_table(edges: list[tuple[str, str, dict]], names: pd.Series, directed: bool) -> pd.DataFrame:
     """Return one row an edge, the surest first."""
-    names = dict(zip(nodes["id"], nodes["label"], strict=True))
-    ends = [sorted((u, v), key=str) for u, v, _ in edges]
+    name = names.to_dict()
+    ends = [(u, v) if directed or str(u) < str(v) else (v, u) for u, v, _ in edges]
     table = pd.DataFrame(
-        [(u, v, names[u], names[v], shape_of(edge)) for (u, v), (*_, edge) in zip(ends, edges, strict=True)],
+        [(u, v, name[u], name[v], shape_of(edge)) for (u, v), (*_, edge) in zip(ends, edges, strict=True)],
         columns=["source", "target", "source_label", "target_label", "shape"],
     )
-    numbers = pd.DataFrame([edge for *_, edge in edges], columns=_EDGE_NUMBERS, dtype=float)
-    order = np.lexsort((-numbers["weight"].abs(), -numbers["score"], numbers["q_value"]))
-    return table.join(numbers.dropna(axis=1, how="all")).iloc[order]
+    rest = pd.DataFrame([edge for *_, edge in edges], columns=[*_EDGE_NUMBERS, *_EDGE_TEXTS])
+    rest = rest.astype(dict.fromkeys(_EDGE_NUMBERS, float) | dict.fromkeys(_EDGE_TEXTS, object))
+    return table.join(rest).iloc[np.lexsort((-rest["weight"].abs(), -rest["score"], rest["q_value"]))]
 
 
-def _structure(topology: Topology, nodes: pd.DataFrame) -> dict | None:
-    n_edges = len(topology.source)
-    if n_edges > MOST_EDGES_RANDOMIZED:
+def _sample_table(recorded: dict, factors: list[str]) -> pd.DataFrame | None:
+    """Return each sample's factor scores and group, if hidden structure was looked for."""
+    if "samples" not in recorded or recorded.keys().isdisjoint({"factor_scores", "sample_groups"}):
         return None
-    rng = np.random.default_rng(0)
-    connected = nodes[nodes["degree"] > 0].sample(frac=1, random_state=rng)  # so that ties fall at random
-    curves = [
-        structure.robustness(topology, rng.permutation(connected.index)) for _ in range(_REMOVAL_ORDERS)
-    ]
-    low, high = np.quantile(curves, [0.05, 0.95], axis=0)
-    targeted = {
-        name: structure.robustness(
-            topology, np.array(connected[name].sort_values(ascending=False, kind="stable").index)
-        )
-        for name in ("degree", "betweenness")
-    }
-    observed = {
-        "clustering": structure.clustering(topology),
-        "modularity": modularity(topology, pd.factorize(nodes["module"])[0]),
-    }
-    random = structure.random_statistics(
-        topology, 199 if n_edges <= 3_000 else 49 if n_edges <= 30_000 else 19, rng
-    )
-    return {
-        "robustness": {
-            "removed": structure.REMOVED_SHARES,
-            "random": np.mean(curves, axis=0),
-            "low": low,
-            "high": high,
-            **targeted,
-        },
-        "chance": [_against_chance(name, value, np.array(random[name])) for name, value in observed.items()],
-    }
+    scores = dict(zip(factors, json.loads(recorded.get("factor_scores", "[]")), strict=True))
+    table = pd.DataFrame({"id": json.loads(recorded["samples"]), **scores})
+    groups = json.loads(recorded.get("sample_groups", "[]"))
+    if max(groups, default=-1) >= 0:
+        table["group"] = [f"group {group + 1}" if group >= 0 else None for group in groups]
+    return table
 
 
-def _against_chance(name: str, observed: float, random: np.ndarray) -> dict:
-    as_high = np.count_nonzero(random >= observed - 1e-9)
-    return {
-        "name": name,
-        "observed": observed,
-        "random": random,
-        "mean": random.mean(),
-        "sd": random.std(ddof=1).round(9),
-        "p": (as_high + 1) / (len(random) + 1),
-    }
-
-
-def _run(network: nx.Graph) -> dict:
-    """Return what the network records of the run that made it. Any of it may be absent."""
-    recorded = network.graph
-    plain = ("method", "n_samples", "effective_samples", "subject_column", "edges_before_filtering")
-    run = {name: recorded[name] for name in plain if name in recorded}
-    run |= {
-        name: json.loads(recorded[name]) for name in ("covariates", "left_out", "notes") if name in recorded
-    }
-    run["kept_all_pairs"] = not all(selected for *_, selected in network.edges(data="selected", default=True))
-    samples = run.get("effective_samples", run.get("n_samples"))
-    if samples and run.get("method") != "simulate":  # a true network was not estimated
-        size = (len(network), own_cut(network) or DEFAULT_FDR)
-        run["sensitivity"] = {
-            "samples": round(samples),
-            "power": sensitivity.POWER,
-            "correlation": sensitivity.detectable_correlation(samples, *size),
-            "moderate": _MODERATE_CORRELATION,
-            "needed": sensitivity.samples_needed(_MODERATE_CORRELATION, *size),
-        }
-    return run
+def _values(observed: Observations, ids: pd.Index, linked: np.ndarray) -> dict:
+    """Return the linked nodes' values by position, in evenly spaced samples if all would be too many."""
+    total = len(observed.shares)
+    count = min(total, MOST_VALUES_SHOWN // max(len(linked), 1))
+    rows = np.linspace(0, total - 1, count).round().astype(int)
+    nodes = {}
+    for position in linked.tolist():
+        if ids[position] in observed.shares:
+            shares = observed.shares[ids[position]].to_numpy()[rows]
+            nodes[position] = {
+                "shares": True,
+                "values": [float(f"{x:.3g}") if x else 0 for x in shares.tolist()],
+            }
+        elif ids[position] in observed.measured:
+            nodes[position] = {"shares": False, "values": observed.measured[ids[position]].iloc[rows]}
+    return {"samples": observed.shares.index[rows], "total": total, "nodes": nodes}

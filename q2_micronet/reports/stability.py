@@ -40,4 +40,5 @@ def write_stability(
         "frequencies": with_labels(frequencies, comparison),
         "splits": stability.splits,
     }
-    write_side_by_side(output_dir, "Stability", comparison, tables, {"run": with_notes(run, halves)})
+    data = {"run": with_notes(run, halves)}
+    write_side_by_side(output_dir, "compare/stability", "Stability", halves, comparison, tables, data)

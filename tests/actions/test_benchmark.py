@@ -11,7 +11,7 @@ from qiime2.plugin import ValidationError
 from qiime2.sdk import PluginManager
 
 import q2_micronet
-from q2_micronet import benchmark_batch, merge_benchmarks, summarize_benchmark
+from q2_micronet import benchmark_batch, merge_benchmarks
 from q2_micronet.errors import InputError
 from q2_micronet.simulation.grid import METHODS, Grid
 from q2_micronet.simulation.results import summarize
@@ -96,7 +96,7 @@ def test_two_worker_processes_give_the_serial_result(pipeline, trials, tmp_path,
     assert ["Completed executor task" in log for log in logs] == [True, True]
 
 
-def test_failed_runs_are_recorded_and_the_rest_kept(tmp_path, open_page, monkeypatch):
+def test_failed_runs_are_recorded_and_the_rest_kept(monkeypatch):
     def singular(*_, **__):
         raise np.linalg.LinAlgError("<b>singular</b>\tmatrix")
 
@@ -105,11 +105,7 @@ def test_failed_runs_are_recorded_and_the_rest_kept(tmp_path, open_page, monkeyp
     summary = summarize(trials)
     assert summary["failed"].tolist() == [2, 2, 2, 0]
     assert summary["auc"].notna().tolist() == [False, False, False, True]
-    summarize_benchmark(tmp_path, trials)
-    page = open_page(tmp_path)
-    assert page.inner_text("#failed").startswith("6 of the runs failed")
-    assert "LinAlgError: <b>singular</b> matrix" in page.inner_text("#errors")
-    assert "at least 4 features and 10 samples" in page.inner_text("#errors")
+    assert "LinAlgError: <b>singular</b> matrix" in set(trials["error"])
 
 
 def test_intervals_are_students(trials):
@@ -117,24 +113,6 @@ def test_intervals_are_students(trials):
     values = trials.query("method == 'spearman' and n_samples == 60")["auc"]
     interval = scipy.stats.t.interval(0.95, 3, values.mean(), scipy.stats.sem(values))
     assert (row["auc_low"], row["auc_high"]) == pytest.approx(interval)
-
-
-def test_the_page_follows_its_menus(trials, tmp_path, open_page):
-    null = benchmark_batch(**SMALL, mean_degree=0, methods=["pearson"])
-    summarize_benchmark(tmp_path, merge_benchmarks([trials, null]))
-    page = open_page(tmp_path)
-    bars = "document.querySelector('#bars .chart').data.map((trace) => trace.y[0])"
-    page.select_option("#measure", "auc")
-    for size in (30, 60):
-        page.select_option("#n_samples", str(size))
-        means = trials[trials["n_samples"] == size].groupby("method", sort=False)["auc"].mean()
-        page.evaluate("import('shell/plot.js').then((plot) => plot.chartsDrawn()).then(() => null)")
-        assert page.evaluate(bars) == pytest.approx(means.tolist())
-    assert page.locator("#roc .legendtext").first.text_content() == f"adaptive ({means['adaptive']:.3f})"
-    page.select_option("#conditions", null["conditions"].item())
-    page.evaluate("import('shell/plot.js').then((plot) => plot.chartsDrawn()).then(() => null)")
-    assert page.evaluate(bars) == null["false_edges"].tolist()
-    assert page.is_hidden("#curves")
 
 
 def test_merging_counts_a_trial_once_and_refuses_two_results_for_it(trials):

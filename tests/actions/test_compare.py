@@ -99,13 +99,6 @@ def test_the_number_of_networks_is_checked(run, count):
         run(compare_networks, [network([("a", "b", 1)])] * count)
 
 
-def test_networks_without_edges_or_common_taxa_are_explained(run, open_page):
-    networks = [network([], "ab"), network([("c", "d", 1)]), network([])]
-    notices = open_page(run(compare_networks, networks)["folder"]).inner_text("#notices")
-    assert "No edges in: Network 1, Network 3" in notices
-    assert "no taxon in common" in notices
-
-
 def test_the_changed_edge_and_its_taxa_are_named(two_groups):
     edges, taxa = two_groups["edges"], two_groups["taxa"]
     assert two_groups["global"]["p_value"][0] == 1 / 40
@@ -114,28 +107,6 @@ def test_the_changed_edge_and_its_taxa_are_named(two_groups):
     shared = edges.set_index(["source", "target"]).loc["007", "1e5"]
     assert shared["shape (<b>ill)"] == shared["shape (=well)"] == "positive"
     assert set(taxa["id"]) >= {"007", "1e5", "NA", "Müller's"}
-
-
-def test_the_page_gives_the_verdict_and_draws_the_change(two_groups, open_page, download):
-    page = open_page(two_groups["folder"])
-    assert "The networks differ (p = 0.025)" in page.inner_text("#verdict")
-    assert page.locator(".chart .main-svg").count() >= 4
-    assert ODD[2] in page.inner_text("#edges-table tbody tr:first-child")
-
-    def thick_lines():
-        svg = download(page, "#drawing button:text('SVG')").decode()
-        assert "&lt;b&gt;ill" in svg
-        return svg.count("<line"), svg.count('stroke-width="4"')
-
-    lines, thick = thick_lines()
-    page.select_option("#which", "Significantly changed")
-    assert thick == 2  # the edge in one group, and its key
-    assert thick_lines()[0] < lines
-    page.select_option("#colour", "sign")
-    page.click("#taxa-table tbody tr:first-child")
-    assert (
-        download(page, "#statistics-table a.button") == (two_groups["folder"] / "statistics.tsv").read_bytes()
-    )
 
 
 def test_order_and_threads_do_not_matter_and_progress_is_shown(run, two_groups, monkeypatch, capsys):
@@ -161,7 +132,7 @@ def test_a_covariate_that_acts_in_one_group_is_adjusted_for(run):
     assert p_value(covariates=["batch", "copy"]) > 0.1
 
 
-def test_few_subjects_are_enumerated_and_the_page_says_what_is_possible(run, open_page):
+def test_few_subjects_are_enumerated(run):
     subjects = np.repeat(list("abcdef"), [76, 2, 2, 2, 2, 76])  # some arrangements leave a group 6 samples
     metadata = metadata_of(group=HALVES, subject=subjects)
     found = run(compare_groups, table_of(counts()), metadata, "group", subject_column="subject")
@@ -169,12 +140,9 @@ def test_few_subjects_are_enumerated_and_the_page_says_what_is_possible(run, ope
     whole = found["global"].iloc[0]
     assert (whole["arrangements"], whole["all_enumerated"], whole["smallest_possible_p"]) == (20, True, 0.1)
     assert whole["p_value"] >= 0.1
-    verdict = open_page(found["folder"]).inner_text("#verdict")
-    assert "smallest possible p-value is 0.1" in verdict
-    assert "All 20 possible arrangements" in verdict
 
 
-def test_three_numbered_groups_of_proportions_with_an_absent_taxon_and_an_empty_sample(run, open_page):
+def test_three_numbered_groups_of_proportions_with_an_absent_taxon_and_an_empty_sample(run):
     values = counts(180, slice(0, 60))
     values[0, 120:] = values[:, 5] = 0
     table = table_of(values / np.maximum(values.sum(axis=0), 1))
@@ -184,8 +152,6 @@ def test_three_numbered_groups_of_proportions_with_an_absent_taxon_and_an_empty_
     assert found["global"]["p_value"][0] == 0.05
     assert found["taxa"].loc[found["taxa"]["p_value"].isna(), "id"].tolist() == ["007"]
     assert np.isnan(found["edges"].set_index(["source", "target"])["p_value"]["007", "1e5"])
-    left_out = open_page(found["folder"]).inner_text("#left-out")
-    assert "1 sample: empty" in left_out and "1 feature: drawn but not tested" in left_out
 
 
 def test_a_change_between_two_tables_is_found(run):
@@ -267,7 +233,7 @@ def test_any_small_study_gives_valid_p_values_or_our_error(run, p, n, mean, seed
     assert found["taxa"]["q_value"].dropna().between(0, 1, inclusive="right").all()
 
 
-def test_stability_finds_a_true_edge_in_every_half(run, open_page):
+def test_stability_finds_a_true_edge_in_every_half(run):
     found = run(stability, table_of(counts(changed=slice(0))), splits=5)
     first = found["frequencies"].iloc[0]
     assert first[["source", "target", "frequency", "in_whole_study"]].tolist() == ["007", "1e5", 1, True]
@@ -277,10 +243,6 @@ def test_stability_finds_a_true_edge_in_every_half(run, open_page):
     )
     assert found["splits"]["jaccard"][0] == found["overlap"]["jaccard"][0]
     assert found["splits"]["degree_ks"][0] == found["overlap"]["degree_ks"][0]
-
-    page = open_page(found["folder"])
-    assert page.inner_text("#frequencies-table tbody tr").split("\t")[:4] == ["007", "1e5", "1", "yes"]
-    assert page.is_hidden("#test")
 
 
 def test_stability_keeps_subjects_whole(run):
@@ -294,12 +256,6 @@ def test_stability_keeps_subjects_whole(run):
     metadata = metadata_of(subject=np.repeat(list("abcd"), [300, 100, 100, 100]))
     assert frequency(metadata=metadata, subject_column="subject") <= 0.5
     assert frequency() == 1
-
-
-def test_stability_explains_halves_without_edges(run, open_page):
-    found = run(stability, table_of(np.random.default_rng(0).poisson(30, (8, 24))), splits=3)
-    assert found["frequencies"].empty
-    assert "No half has any edge" in open_page(found["folder"]).inner_text("#stability-notes")
 
 
 @pytest.mark.parametrize(

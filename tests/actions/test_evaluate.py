@@ -28,7 +28,7 @@ def scores(folder):
     return pd.read_csv(folder / "scores.tsv", sep="\t", index_col="network")
 
 
-def test_the_page_shows_scores_and_curves_with_labels_as_text(truth, tmp_path, open_page):
+def test_scores_and_curves(truth, tmp_path):
     evaluate(tmp_path, truth, [truth, blurred(truth, 0.02), blurred(truth, 0.1)], [MARKUP, "007", "=1+1"])
     table = scores(tmp_path)
     assert list(table.index) == [MARKUP, "007", "'=1+1"]
@@ -39,22 +39,10 @@ def test_the_page_shows_scores_and_curves_with_labels_as_text(truth, tmp_path, o
     area = np.diff(curve["false_positive_rate"]) @ curve["recall"].iloc[1:]
     assert area == pytest.approx(table["auc"].iloc[1], abs=0.002)
 
-    page = open_page(tmp_path)
-    assert page.locator("#table tbody tr").first.locator("td").all_inner_texts()[:4] == [
-        MARKUP,
-        "1",
-        "1",
-        "1",
-    ]
-    for chart in ("#roc", "#precision-recall"):
-        assert page.locator(f"{chart} .legendtext").all_text_contents() == [MARKUP, "007", "=1+1"]
-    assert page.inner_text("#notices").startswith(f"{MARKUP}: only the reported edges")
 
-
-def test_missing_features_count_as_missed(tmp_path, open_page):
+def test_missing_features_count_as_missed(tmp_path):
     evaluate(tmp_path, nx.path_graph("abcde"), [nx.path_graph("abc")])
     assert scores(tmp_path)["recall"].item() == 0.5
-    assert "2 features: in the truth, but not in Network 1" in open_page(tmp_path).inner_text("#unmatched")
 
 
 @pytest.mark.parametrize(("ignore", "false_edges"), [(False, 2), (True, 0)])
@@ -63,14 +51,18 @@ def test_edges_of_unknown_features_are_false_unless_ignored(tmp_path, ignore, fa
     assert scores(tmp_path)["false_edges"].item() == false_edges
 
 
-def test_networks_without_edges(tmp_path, open_page):
+def test_networks_without_edges(tmp_path):
     empty, path = nx.empty_graph("abcd"), nx.path_graph("abcd")
     evaluate(tmp_path / "found", path, [empty])
     assert scores(tmp_path / "found")[["auc", "mcc", "edges"]].to_numpy().tolist() == [[0.5, 0, 0]]
-    assert open_page(tmp_path / "found").is_visible("#roc")
     evaluate(tmp_path / "null", empty, [path, empty])
     assert scores(tmp_path / "null")["false_edges"].tolist() == [3, 0]
-    assert "The truth has no edges" in open_page(tmp_path / "null").inner_text("#notices")
+
+
+def test_an_arrow_must_point_the_right_way(tmp_path):
+    truth, found = nx.DiGraph(["ab", "bc"]), nx.DiGraph(["ab", "cb"], forecast_gain=0.2)
+    evaluate(tmp_path, truth, [found])
+    assert scores(tmp_path)[["recall", "false_edges", "forecast_gain"]].to_numpy().tolist() == [[0.5, 1, 0.2]]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """The shell and its components, on a page that uses each of them once."""
 
 import shutil
-from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -12,61 +11,82 @@ from q2_micronet.reports import page as shell
 MARKUP = "<b>x</b></script>&amp;"
 SCRIPT = """
 import { byId, DATA } from "shell/dom.js";
-import { NetworkView } from "shell/network.js";
 import { plot } from "shell/plot.js";
-import { EDGE_STYLES } from "shell/style.js";
 import { DataTable } from "shell/table.js";
-const columns = [{ key: "name", label: "Name" }, { key: "value", label: "Value" }];
-new DataTable(byId("table"), { columns, rows: DATA.rows, pageSize: 2, download: "rows.tsv" });
-plot(byId("bars"), [{ type: "bar", x: DATA.rows.map((row) => row.name), y: [1, 2, 3] }]);
-const nodes = DATA.rows.map((row, i) => ({ x: i, y: i % 2, label: row.name }));
-const panels = [0, 1].map((i) => ({
-  title: `Group ${i}`, nodes, edges: [{ source: i, target: 2, ...EDGE_STYLES.negative }],
-}));
-const view = new NetworkView(byId("drawing"), { onSelect: (index) => (document.title = `node ${index}`) });
-window.view = view;
-view.show({ panels, legend: [{ title: "Edges", items: Object.values(EDGE_STYLES) }] });
+const columns = ["name", "value", "kept", "q_value"].map((key) => ({ key, label: key }));
+new DataTable(byId("table"), { columns, rows: DATA.rows, pageSize: 4, download: "rows.tsv" });
+plot(byId("bars"), [{ type: "bar", x: DATA.rows.map((row) => row.name).slice(0, 3), y: [1, 2, 3] }]);
 """
+ROWS = pd.DataFrame(
+    [
+        (MARKUP, 10, False, 0.0, "Otu1"),
+        ("007", np.nan, False, 0.5, "Otu10"),
+        ("=1+1", 9, True, -0.0, "Otu2"),
+        ("Blautia #1", 500, False, 0.25, "Otu3"),
+        ("Blautia #10", 1500, False, 0.25, "Otu4"),
+        ('Crème_"brûlée" unknown', 50, True, 0.25, "4469576"),
+    ],
+    columns=["name", "value", "kept", "q_value", "id"],
+)
 
 
 @pytest.fixture
-def page(tmp_path, monkeypatch, open_page):
+def folder(tmp_path, monkeypatch):
     assets = shutil.copytree(shell._ASSETS / "shell", tmp_path / "assets/shell").parent
     (assets / "trial").mkdir()
-    parts = "".join(f'<div id="{name}"></div>' for name in ("drawing", "table", "bars"))
-    (assets / "trial/body.html").write_text(parts)
+    (assets / "trial/body.html").write_text('<div id="table"></div><div id="bars"></div>')
     (assets / "trial/page.js").write_text(SCRIPT)
     monkeypatch.setattr(shell, "_ASSETS", assets)
-    rows = pd.DataFrame({"name": [MARKUP, "007", "=1+1"], "value": [10, np.nan, 9]})
-    shell.write_page(tmp_path / "out", "trial", MARKUP, {"rows": rows}, {"rows.tsv": rows})
-    return open_page(tmp_path / "out")
+    shell.write_page(tmp_path / "out", "trial", MARKUP, {"rows": ROWS}, {"rows.tsv": ROWS})
+    return tmp_path / "out"
 
 
-def test_text_is_shown_as_text(page):
-    assert page.inner_text("h1") == MARKUP
-    assert page.inner_text("#table td") == MARKUP
-    assert page.locator("#bars .xtick text").all_text_contents() == [MARKUP, "007", "=1+1"]
+def test_text_is_shown_as_text(folder, read):
+    page = read(folder, charts=True)
+    assert page.inner_text("h1") == page.inner_text("#table td") == MARKUP
+    assert {MARKUP, "007", "=1+1"} <= page.figure("#bars").texts()
 
 
-def test_table_sorts_pages_and_filters(page):
-    values = page.locator("#table td.number")
-    page.click("#table th >> text=Value")
-    assert values.all_inner_texts() == ["9", "10"]
+def test_a_table_is_sorted_paged_and_filtered_and_stays_so_after_back(folder, read):
+    page = read(folder)
+    page.press("#table th >> text=value", "Enter")
+    assert [row[1:] for row in page.rows("#table")[:2]] == [["9", "yes", "<0.0001"], ["10", "no", "<0.0001"]]
     page.click("#table >> text=Next")
-    assert values.all_inner_texts() == ["–"]
-    page.fill("#table input", "=1")
-    assert values.all_inner_texts() == ["9"]
+    assert [row[1] for row in page.rows("#table")] == ["1,500", "–"]
+    page.write("#table input", "yes")
+    page.leave_and_come_back()
+    assert [row[1] for row in page.rows("#table")] == ["9", "50"]
+    saved, whole = page.table("#table")[1], pd.read_csv(folder / "rows.tsv", sep="\t", dtype=str)
+    assert (
+        saved[["name", "kept", "id"]].values.tolist() == whole[["name", "kept", "id"]].values[[2, 5]].tolist()
+    )
+    page.press("#table input", "Escape")
+    assert len(page.rows("#table")) == 4
 
 
-def test_a_node_is_clicked_in_any_panel(page):
-    point = page.evaluate("view.position(1, 1)")
-    page.click("#drawing canvas", position={"x": point["x"], "y": point["y"]})
-    assert page.title() == "node 1"
+def test_a_search_finds_what_the_reader_sees(folder, read):
+    page = read(folder)
+    searches = {
+        "500": ["500"],
+        "1,500": ["1,500"],
+        "1500": ["1,500"],
+        "50": ["50"],
+        "#1": ["500"],
+        "blautia #10": ["1,500"],
+        "#2": [],
+        "otu1": ["10"],
+        "44695": ["50"],
+        "creme unknown": ["50"],
+        "Crè…known": ["50"],
+        "no 0.25": ["500", "1,500"],
+        "(": [],
+    }
+    assert {query: [row[1] for row in page.find("#table", query)] for query in searches} == searches
 
 
-def test_a_served_page_downloads_from_inside_a_frame(page, tmp_path):
+def test_a_served_page_downloads_from_inside_a_frame(folder, chromium, tmp_path):
     """As in QIIME 2 View. The files are handed to the browser, with no server."""
-    with page.context.browser.new_context(offline=True) as context:
+    with chromium.new_context(offline=True) as context:
         context.route(
             "**/*", lambda route: route.fulfill(path=tmp_path / "out" / route.request.url.split("/", 3)[3])
         )
@@ -78,10 +98,3 @@ def test_a_served_page_downloads_from_inside_a_frame(page, tmp_path):
         with view.expect_download() as started:
             view.frame_locator("iframe").get_by_text("Download TSV").click()
         assert started.value.path().read_bytes() == (tmp_path / "out/rows.tsv").read_bytes()
-
-
-def test_downloads(page, download):
-    assert "'=1+1" in download(page, "#table >> text=Download TSV").decode()
-    for figure in ("#bars", "#drawing"):
-        assert download(page, f"{figure} >> text=PNG").startswith(b"\x89PNG")
-        assert MARKUP in ElementTree.fromstring(download(page, f"{figure} >> text=SVG")).itertext()

@@ -1,109 +1,173 @@
 // The networks on one layout.
-import { across, colourOf, highest, isChanged, NAMES, TABLES } from "compare/common.js";
-import { byId, DATA, element } from "shell/dom.js";
-import { NetworkView } from "shell/network.js";
-import { EDGE_STYLES, INK } from "shell/style.js";
-import { counted, format, shorten } from "shell/text.js";
-import { known } from "shell/values.js";
+import { across, colourOf, isChanged, NAMES, RUN_SETTINGS, TABLES } from "compare/common.js";
+import { Controls } from "shell/controls.js";
+import { byId, DATA } from "shell/dom.js";
+import { crowding, kindsAndArrows, NetworkView } from "shell/network.js";
+import { EDGE_STYLES, INK, NODE_SHAPES } from "shell/style.js";
+import { counted, format } from "shell/text.js";
+import { distinct, known, largest, smallest } from "shell/values.js";
+
+const CHANGED = "#b2182b";
+const NODE = "#e4e8ec";
+const SHARED = "#1f2933";
+const SOME = "#8793a0";
+const CHANGED_WIDTH = 4;
+
+const TAXA = TABLES.taxa;
+const POSITIONS = new Map(TAXA.map(({ id }, index) => [id, index]));
+const DEGREES = TAXA.map((taxon) => across(taxon, "degree"));
+const isLinked = (index) => DEGREES[index].some(Boolean);
+const LINKED = [...TAXA.keys()].filter(isLinked);
+const EDGES = TABLES.edges.map((row) => {
+  const [shapes, source, target] = [across(row, "shape"), POSITIONS.get(row.source), POSITIONS.get(row.target)];
+  return { row, source, target, shapes, count: shapes.filter(known).length, changed: isChanged(row) };
+});
+
+/** The choices of the Edges menu: [value, text, test]. */
+const FILTERS = [
+  ["all", "All", () => true],
+  ["every", "In every network", ({ count }) => count === NAMES.length],
+  ["one", "In one network", ({ count }) => count === 1],
+  ...NAMES.map((name, i) => [`only ${i}`, `Only in ${name}`, ({ count, shapes }) => count === 1 && shapes[i]]),
+  ["sign", "With another sign", ({ shapes }) => distinct(shapes.filter(known)).length > 1],
+  ...(DATA.test ? [["changed", "Significantly changed", ({ changed }) => changed]] : []),
+];
+
+/** The layout is made for a wide page, and a panel is about square: stretch it, within reason. */
+function squared(layout) {
+  const span = (key) => largest(LINKED.map((i) => layout[i][key])) - smallest(LINKED.map((i) => layout[i][key]));
+  const stretch = Math.min(Math.max(span("x") / span("y") || 1, 1), 1.4);
+  return layout.map(({ x, y }) => ({ x, y: y * stretch }));
+}
 
 export class SideBySide {
-  static #CHANGED = "#b2182b";
-  static #NODE = "#e4e8ec";
-  static #SHARED = "#3e4c59";
-  static #SOME = "#a9b3bd";
-  #view = new NetworkView(byId("drawing"), { height: NAMES.length === 2 ? 560 : 420, filename: "networks" });
-  #places = SideBySide.#squared(DATA.layout);
-  #positions = new Map(TABLES.taxa.map(({ id }, index) => [id, index]));
-  #edges = TABLES.edges.map((row) => {
-    const shapes = across(row, "shape");
-    const ends = { source: this.#positions.get(row.source), target: this.#positions.get(row.target) };
-    return { ...ends, shapes, count: shapes.filter(known).length, changed: Boolean(DATA.test) && isChanged(row) };
+  #places = squared(DATA.layout);
+  #controls = new Controls(byId("choices"), () => this.#filter());
+  #which = this.#controls.menu("which", "Edges", FILTERS);
+  #colour = this.#controls.menu("colour", "Colour by", [
+    ["sharing", "Sharing"],
+    ["sign", "Sign"],
+  ]);
+  #names = this.#controls.menu(
+    "names",
+    "Names",
+    [
+      [0, "None"],
+      [12, "Some"],
+      [300, "Many"],
+    ],
+    12,
+  );
+  #unconnected = this.#controls.checkbox("unconnected", "Taxa without edges", !LINKED.length);
+  #view = new NetworkView(byId("drawing"), {
+    name: "networks",
+    height: LINKED.length > 30 ? 620 : 420,
+    leastWidth: LINKED.length > 100 ? 480 : 400,
+    onSelect: () => this.#draw(),
   });
-  #filters = {
-    All: () => true,
-    "In every network": (edge) => edge.count === NAMES.length,
-    "In one network": (edge) => edge.count === 1,
-    ...(DATA.test && { "Significantly changed": (edge) => edge.changed }),
-  };
+  #edges;
+  #onEdges;
 
-  constructor() {
-    byId("which").append(...Object.keys(this.#filters).map((name) => element("option", {}, name)));
-    byId("unconnected").checked = !this.#edges.some((edge) => edge.count);
-    for (const id of ["which", "colour", "names", "unconnected"]) byId(id).onchange = () => this.#draw();
-    this.#draw();
+  /** `onEdges(rows, settings, text)` is told the rows of the edges that are chosen, whenever they change. */
+  constructor(onEdges) {
+    this.#onEdges = onEdges;
+    this.#filter();
   }
 
-  /** The layout is made for a wide page, and a panel is about square: stretch it, within reason. */
-  static #squared(layout) {
-    const linked = layout.filter((_, index) => across(TABLES.taxa[index], "degree").some(Boolean));
-    const span = (axis) => highest(linked.map((place) => place[axis])) + highest(linked.map((place) => -place[axis]));
-    const stretch = Math.min(Math.max(span("x") / span("y") || 1, 1), 1.6);
-    return layout.map(({ x, y }) => ({ x, y: y * stretch }));
-  }
-
-  /** Bring the taxon with this ID forward in every network. */
-  reveal(id) {
-    const index = this.#positions.get(id);
-    if (!across(TABLES.taxa[index], "degree").some(Boolean)) byId("unconnected").checked = true;
-    this.#draw();
-    this.#view.select(index);
+  /** Bring a taxon forward in every network, or the edge between two. */
+  reveal(...ids) {
+    const ends = ids.map((id) => POSITIONS.get(id));
+    if (!ends.every(isLinked)) this.#unconnected.value = true;
+    this.#view.select(ends.length === 1 ? { node: ends[0] } : { edge: ends });
     byId("networks").scrollIntoView();
+    this.#view.canvas.focus({ preventScroll: true });
+  }
+
+  #filter() {
+    const [value, text, passes] = FILTERS.find(([key]) => key === this.#which.value);
+    this.#edges = EDGES.filter(passes);
+    const drawn = this.#edges.filter(({ count }) => count).length;
+    const others = this.#edges.length - drawn;
+    const rest = others ? `, and ${counted(others, "tested pair")} that no network has` : "";
+    const settings = value === "all" ? [] : [this.#which.setting];
+    this.#onEdges(
+      this.#edges.map(({ row }) => row),
+      settings,
+      `${text}: ${counted(drawn, "edge")}${rest}.`,
+    );
+    this.#draw();
   }
 
   #draw() {
-    const shown = this.#edges.filter(this.#filters[byId("which").value]);
-    const most = highest(TABLES.taxa.flatMap((taxon) => across(taxon, "degree"))) || 1;
-    const unit = Math.min(5, 48 / Math.sqrt(TABLES.taxa.length || 1)) * (NAMES.length > 2 ? 0.8 : 1);
+    const most = Math.max(largest(DEGREES.flat()), 1);
+    const unit = Math.min(5, 52 / Math.sqrt((this.#unconnected.value ? TAXA : LINKED).length || 1));
     const radius = (degree) => unit * Math.sqrt(0.3 + (2.7 * degree) / most);
-    const panels = NAMES.map((title, network) => ({
-      title,
-      nodes: TABLES.taxa.map((taxon, index) => ({ ...this.#places[index], ...this.#node(taxon, network, radius) })),
-      edges: shown.filter((edge) => edge.shapes[network]).map((edge) => this.#edge(edge, network, unit)),
+    const own = NAMES.map((_, network) => this.#edges.filter(({ shapes }) => shapes[network]));
+    const crowd = crowding(largest(own.map((edges) => edges.length)), 1500);
+    const panels = NAMES.map((name, network) => ({
+      title: `${name}: ${counted(own[network].length, "edge")}`,
+      nodes: TAXA.map((_, index) => this.#node(index, network, radius)),
+      edges: own[network].map((edge) => this.#line(edge, network, crowd)),
     }));
-    const degrees = [...new Set([1, Math.ceil(most / 2), most])];
-    const sizes = degrees.map((degree) => ({ label: format(degree), color: SideBySide.#NODE, radius: radius(degree) }));
-    const legend = [...this.#edgeLegend(shown), { title: "Degree", items: sizes }];
-    this.#view.show({ panels, legend, labels: Math.round(byId("names").value / (NAMES.length > 2 ? 2 : 1)) });
+    const degrees = distinct([1, Math.ceil(most / 2), most]);
+    const sizes = degrees.map((degree) => ({ label: format(degree), color: NODE, radius: radius(degree) }));
+    const { selection } = this.#view.scene;
+    const ends = selection?.edge ?? (selection ? [selection.node] : []);
+    const chosen = ends.map((index) => TAXA[index].label).join(DATA.directed ? " → " : " – ");
+    const selected = chosen ? [`Selected: ${chosen}`] : [];
+    byId("selected").textContent = selected.map((text) => `${text}.`).join("");
+    this.#view.show({
+      panels,
+      legend: [...this.#edgeLegend(), { title: "Degree", items: sizes }, ...kindsAndArrows(TAXA, DATA.directed)],
+      legendBelow: true,
+      labels: this.#names.value,
+      settings: [...this.#controls.settings(), ...selected, ...RUN_SETTINGS],
+    });
   }
 
-  #node(taxon, network, radius) {
-    const degrees = across(taxon, "degree");
-    const own = degrees[network];
+  #node(index, network, radius) {
+    const [taxon, degrees] = [TAXA[index], DEGREES[index]];
+    const counts = NAMES.map((name, i) => `${name}: ${known(degrees[i]) ? counted(degrees[i], "edge") : "absent"}`);
     return {
-      label: own || byId("names").value > 100 ? taxon.label : "",
-      color: DATA.test && isChanged(taxon) ? SideBySide.#CHANGED : SideBySide.#NODE,
-      radius: radius(own ?? 0),
-      hidden: !known(own) || !(byId("unconnected").checked || degrees.some(Boolean)),
-      hint: [taxon.label, ...NAMES.map((name, i) => `${name}: ${known(degrees[i]) ? counted(degrees[i], "edge") : "absent"}`)].join("\n"),
+      ...this.#places[index],
+      name: taxon.label,
+      label: degrees[network] || this.#names.value > 100 || this.#view.scene.selection ? taxon.label : "",
+      color: isChanged(taxon) ? CHANGED : NODE,
+      notable: isChanged(taxon),
+      shape: NODE_SHAPES[taxon.kind],
+      radius: radius(degrees[network] ?? 0),
+      hidden: !known(degrees[network]) || !(this.#unconnected.value || isLinked(index)),
+      hint: [taxon.label, ...counts].join("\n"),
     };
   }
 
-  #edge({ source, target, shapes, count, changed }, network, unit) {
+  #line({ source, target, shapes, count, changed }, network, { opacity, thickness }) {
     const style = EDGE_STYLES[shapes[network]];
-    const bySharing = count === 1 ? colourOf(network) : count === NAMES.length ? SideBySide.#SHARED : SideBySide.#SOME;
-    const color = byId("colour").value === "sign" ? style.color : bySharing;
-    return { source, target, color, dash: style.dash, width: changed ? 4 : Math.max(0.5, unit / 3.5), opacity: changed ? 1 : 0.8 };
+    const bySharing = count === 1 ? colourOf(network) : count === NAMES.length ? SHARED : SOME;
+    const color = this.#colour.value === "sign" ? style.color : bySharing;
+    const weight = changed ? { width: CHANGED_WIDTH, opacity: 1 } : { width: 1.8 * thickness, opacity };
+    return { source, target, color, dash: style.dash, arrow: DATA.directed, ...weight };
   }
 
-  #edgeLegend(edges) {
-    const bySign = byId("colour").value === "sign";
-    const shapes = new Set(edges.flatMap((edge) => edge.shapes));
+  #edgeLegend() {
+    const bySign = this.#colour.value === "sign";
+    const shapes = new Set(this.#edges.flatMap((edge) => edge.shapes));
     const signs = Object.entries(EDGE_STYLES)
       .filter(([shape]) => shapes.has(shape))
       .map(([, style]) => (bySign ? style : { ...style, color: INK, width: 1.2 }));
     const sharing = [
-      { label: NAMES.length === 2 ? "Both" : "All", color: SideBySide.#SHARED },
-      ...(NAMES.length > 2 ? [{ label: "Some", color: SideBySide.#SOME }] : []),
-      ...NAMES.map((name, network) => ({ label: `Only ${shorten(name, 18)}`, color: colourOf(network) })),
+      { label: NAMES.length === 2 ? "Both" : "All", color: SHARED },
+      ...(NAMES.length > 2 ? [{ label: "Some", color: SOME }] : []),
+      ...NAMES.map((name, network) => ({ label: `Only ${name}`, color: colourOf(network) })),
     ];
     const changes = [
-      edges.some((edge) => edge.changed) && { label: "Edge", color: SideBySide.#SHARED, dash: [], width: 4 },
-      DATA.test && TABLES.taxa.some(isChanged) && { label: "Taxon", color: SideBySide.#CHANGED },
+      this.#edges.some((edge) => edge.changed) && { label: "Edge", color: SHARED, dash: [], width: CHANGED_WIDTH },
+      TAXA.some(isChanged) && { label: "Taxon", color: CHANGED },
     ];
     return [
       { title: "Found in", items: bySign ? [] : sharing.map((item) => ({ ...item, dash: [] })) },
-      { title: "Sign", items: bySign || signs.length > 1 ? signs : [] },
+      { title: "Sign", items: signs },
       { title: "Changed", items: changes.filter(Boolean) },
-    ].filter(({ items }) => items.length);
+    ];
   }
 }

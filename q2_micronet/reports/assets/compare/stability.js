@@ -1,9 +1,10 @@
-// The split-half check of `stability`.
+// The page of `stability`: its split-half check, and the first split's networks.
 import { PAIR_COLUMNS, TABLES, tabulate } from "compare/common.js";
+import { showComparison } from "compare/comparison.js";
 import { byId, DATA, facts, paragraph, warning } from "shell/dom.js";
 import { bars, markAt, plot } from "shell/plot.js";
 import { PALETTE } from "shell/style.js";
-import { format } from "shell/text.js";
+import { capitalize, format } from "shell/text.js";
 import { known } from "shell/values.js";
 
 function median(values) {
@@ -11,15 +12,15 @@ function median(values) {
   return sorted.length ? (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2 : null;
 }
 
+const SAVED = { settings: [`Splits: ${TABLES.splits.length}`, `q-value ≤ ${format(DATA.run.cut)}`] };
 const overSplits = (key) => TABLES.splits.map((split) => split[key]).filter(known);
 const ownFrequencies = () => TABLES.frequencies.filter((edge) => edge.in_whole_study).map((edge) => edge.frequency);
 
-export function showStability(reveal) {
+function showStability(reveal) {
   const { splits } = TABLES;
   const frequencies = ownFrequencies();
-  byId("stability").hidden = false;
-  byId("networks").querySelector("h2").textContent = "The first split";
-  byId("next-step").textContent = "Halves can also have like degrees and no edge in common, so judge them by the edges that they share.";
+  byId("next-step").textContent =
+    "Halves can also have like degrees and no edge in common, so judge them by the edges that they share.";
   facts(byId("stability-facts"), [
     ["Splits", splits.length],
     ["Edges of the whole study", frequencies.length],
@@ -29,19 +30,30 @@ export function showStability(reveal) {
     ["Median KS distance of degrees", median(overSplits("degree_ks"))],
   ]);
   const { subjects } = DATA.run;
-  const unit = subjects ? `The ${format(subjects)} subjects were split, each with all its samples.` : "The samples were split as if independent. If any subject has several, give the subject column.";
+  const unit = subjects
+    ? `The ${format(subjects)} subjects were split, each with all its samples.`
+    : "The samples were split as if independent. If any subject has several, give the subject column.";
   byId("stability-notes").append(paragraph(unit));
-  if (!overSplits("jaccard").length) byId("stability-notes").append(warning("No half has any edge: halves of this study are too small to show its associations, if it has any."));
-  tabulate("frequencies", [
-    ...PAIR_COLUMNS,
-    { key: "frequency", label: "Frequency", help: "The share of the halves that have this edge" },
-    { key: "in_whole_study", label: "In the whole study" },
-    { key: "weight", label: "Weight" },
-    { key: "q_value", label: "q-value" },
-  ], { sort: { key: "frequency", descending: true }, onClick: (edge) => reveal(edge.source) });
+  if (!overSplits("jaccard").length) {
+    const text = "No half has any edge: halves of this study are too small to show its associations, if it has any.";
+    byId("stability-notes").append(warning(text));
+  }
+  tabulate(
+    "frequencies",
+    [
+      ...PAIR_COLUMNS,
+      { key: "frequency", label: "Frequency", help: "The share of the halves that have this edge" },
+      { key: "in_whole_study", label: "In the whole study" },
+      { key: "weight", label: "Weight" },
+      { key: "q_value", label: "q-value" },
+    ],
+    { sort: { key: "frequency", descending: true }, onClick: (edge) => reveal(edge.source, edge.target) },
+  );
   tabulate("splits", [
     { key: "split", label: "Split" },
-    ...["samples", "edges"].flatMap((what) => ["first", "second"].map((half) => ({ key: `${half}_${what}`, label: `${what === "edges" ? "Edges" : "Samples"}, ${half} half` }))),
+    ...["samples", "edges"].flatMap((what) =>
+      ["first", "second"].map((half) => ({ key: `${half}_${what}`, label: `${capitalize(what)}, ${half} half` })),
+    ),
     { key: "shared_edges", label: "Shared" },
     { key: "jaccard", label: "Jaccard" },
     { key: "degree_ks", label: "Degree: KS" },
@@ -49,17 +61,32 @@ export function showStability(reveal) {
   ]);
 }
 
-export function plotAgreement() {
-  return plot(byId("agreement"), [bars(overSplits("jaccard"), 0, 1, 40, PALETTE[0])], {
-    ...markAt(median(overSplits("chance_jaccard")) ?? 0, "Chance"),
-    xaxis: { title: { text: "Jaccard index" }, range: [-0.02, 1.02] },
-    yaxis: { title: { text: "Splits" }, rangemode: "nonnegative" },
-  });
+function plotAgreement() {
+  return plot(
+    byId("agreement"),
+    [bars(overSplits("jaccard"), 0, 1, 40, PALETTE[0])],
+    {
+      ...markAt(median(overSplits("chance_jaccard")) ?? 0, "Chance"),
+      xaxis: { title: { text: "Jaccard index" }, range: [-0.02, 1.02] },
+      yaxis: { title: { text: "Splits" }, rangemode: "nonnegative" },
+    },
+    SAVED,
+  );
 }
 
-export function plotFrequencies() {
-  return plot(byId("frequency"), [bars(ownFrequencies(), 0, 1, 10, PALETTE[0])], {
-    xaxis: { title: { text: "Share of the halves that have the edge" }, range: [-0.02, 1.02] },
-    yaxis: { title: { text: "Edges" }, rangemode: "nonnegative" },
-  });
+function plotFrequencies() {
+  return plot(
+    byId("frequency"),
+    [bars(ownFrequencies(), 0, 1, 10, PALETTE[0])],
+    {
+      xaxis: { title: { text: "Share of the halves that have the edge" }, range: [-0.02, 1.02] },
+      yaxis: { title: { text: "Edges" }, rangemode: "nonnegative" },
+    },
+    SAVED,
+  );
 }
+
+byId("networks").querySelector("h2").textContent = "The first split";
+plotAgreement();
+plotFrequencies();
+showStability(showComparison());

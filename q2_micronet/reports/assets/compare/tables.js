@@ -1,20 +1,27 @@
 // The tables that every comparison has.
 import { across, columnsFor, PAIR_COLUMNS, SUMMARY_COLUMNS, TABLES, tabulate } from "compare/common.js";
-import { TEST_COLUMNS } from "compare/groups.js";
 import { byId, DATA } from "shell/dom.js";
-import { DataTable } from "shell/table.js";
+import { FORECAST_GAIN } from "shell/measures.js";
+import { DataTable, present } from "shell/table.js";
 import { format } from "shell/text.js";
 import { known } from "shell/values.js";
 
 export function tabulateNetworks() {
   TABLES.networks.forEach((row, network) => (row.subjects = DATA.test?.subjects?.[network]));
-  const sizes = [{ key: "samples", label: "Samples" }, { key: "subjects", label: "Subjects" }, { key: "taxa", label: "Taxa" }];
-  tabulate("networks", [
+  const columns = [
     { key: "network", label: "Network" },
-    ...sizes.filter(({ key }) => TABLES.networks.some((row) => known(row[key]))),
+    { key: "edge_type", label: "Edge type" },
+    { key: "samples", label: "Samples" },
+    { key: "subjects", label: "Subjects" },
+    { key: "taxa", label: "Taxa" },
     ...SUMMARY_COLUMNS,
-  ]);
-  const both = [{ key: "first", label: "First" }, { key: "second", label: "Second" }];
+    FORECAST_GAIN,
+  ];
+  tabulate("networks", present(columns, TABLES.networks));
+  const both = [
+    { key: "first", label: "First" },
+    { key: "second", label: "Second" },
+  ];
   tabulate("overlap", [
     ...both,
     { key: "shared_taxa", label: "Shared taxa" },
@@ -37,18 +44,18 @@ export function tabulateNetworks() {
   });
 }
 
-export function tabulateTaxa(reveal) {
+export function tabulateTaxa(reveal, more = columnsFor("closeness", "Closeness"), sort = "degree_difference") {
   const columns = [
     { key: "label", label: "Taxon" },
     ...columnsFor("degree", "Degree"),
     { key: "degree_difference", label: "Difference", help: "The highest degree less the lowest" },
-    ...(DATA.test ? [...columnsFor("prevalence", "Prevalence"), ...TEST_COLUMNS] : columnsFor("closeness", "Closeness")),
+    ...(DATA.directed ? [...columnsFor("in_degree", "In"), ...columnsFor("out_degree", "Out")] : []),
+    ...more,
   ];
-  const sort = { key: DATA.test ? "evidence" : "degree_difference", descending: true };
-  tabulate("taxa", columns, { sort, onClick: (taxon) => reveal(taxon.id) });
+  tabulate("taxa", columns, { sort: { key: sort, descending: true }, onClick: (taxon) => reveal(taxon.id) });
 }
 
-export function tabulateEdges(reveal) {
+export function tabulateEdges(more, reveal) {
   const weights = columnsFor("weight", "Edge").map((column, network) => ({
     ...column,
     format: (weight, row) => {
@@ -56,10 +63,10 @@ export function tabulateEdges(reveal) {
       return shape && !known(weight) ? "yes" : `${format(weight)}${shape === "non-monotonic" ? " (U-shaped)" : ""}`;
     },
   }));
-  const tests = DATA.test ? [...columnsFor("partial_correlation", "Tested"), ...TEST_COLUMNS] : [];
-  tabulate("edges", [...PAIR_COLUMNS, ...weights, ...tests], { onClick: (edge) => reveal(edge.source) });
-  byId("edge-notes").textContent = "“Edge” is the weight in each network, or a dash where the network lacks the edge.";
-  if (DATA.test) {
-    byId("edge-notes").append(" “Tested” is the partial correlation that the test compares, after the groups were matched. A pair can change without being an edge in any group.");
-  }
+  const lags = present(columnsFor("lag", "Lag"), TABLES.edges);
+  const columns = [...PAIR_COLUMNS, { key: "found_in", label: "Found in" }, ...weights, ...lags, ...more];
+  byId("edge-notes").prepend(
+    "The table follows the drawing's Edges menu. “Edge” is the weight in each network, or a dash where the network lacks the edge.",
+  );
+  return tabulate("edges", columns, { rows: [], onClick: ({ source, target }) => reveal(source, target) });
 }

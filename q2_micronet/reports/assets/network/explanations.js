@@ -1,24 +1,33 @@
-// What the page says in words: how the network was made, and why it may have no edges.
-import { byId, code, element, leftOut, paragraph } from "shell/dom.js";
+// What the page says in words: how the network was made, and why it may have few edges.
+import { NODES, PAIRS } from "network/model.js";
+import { byId, code, DATA, element, leftOut, paragraph } from "shell/dom.js";
 import { counted, format, percent } from "shell/text.js";
 import { known } from "shell/values.js";
 
-function sensitivityText({ samples, power, correlation }, taxa) {
-  return (
-    `With the equivalent of ${counted(samples, "independent sample")} and ${counted(taxa, "taxon", "taxa")}, a lone association needs a ` +
-    `correlation of at least ${correlation.toFixed(2)} to be found ${percent(power)} of the time, and more between taxa ` +
-    "that are often absent. A missing edge is thus no proof that two taxa are independent."
-  );
-}
+const FEW_EDGES = 0.25; // a taxon
+const EDGE_TYPES = {
+  direct: "An edge is a direct association: it remains when the other taxa are allowed for.",
+  associated:
+    "An edge is an associated pair: the two go together. It is direct if it remains when the other taxa are allowed for, " +
+    "indirect if another taxon or a hidden factor explains it, and undetermined if the study cannot tell.",
+  lagged:
+    "An arrow says that one taxon now tells of the other next, given that one's own past and its other drivers. " +
+    "It does not prove a cause. Lags are in the units of the time column.",
+};
+const ASSOCIATED = "qiime micronet infer --i-table table.qza --p-edges associated --o-network associated.qza";
 
-export function explainRun({ run, cut, nodes, edgeCount }) {
+const { run } = DATA;
+
+export function explainRun() {
   const sentences = [
     run.method && `Method: ${run.method}.`,
-    known(cut) && `Edges have a q-value of at most ${format(cut)}, by the method's own test.`,
+    EDGE_TYPES[run.edge_type],
+    known(DATA.cut) &&
+      `The network's own edges have a q-value of at most ${format(DATA.cut)}, by the method's own test.`,
+    known(run.associated_pairs) &&
+      `The study supports ${counted(run.associated_pairs, "associated pair")}, direct or not.`,
     run.covariates?.length && `Adjusted for: ${run.covariates.join(", ")}.`,
-    run.subject_column &&
-      `Samples with the same “${run.subject_column}” were treated as repeats of one subject.`,
-    edgeCount && run.sensitivity && sensitivityText(run.sensitivity, nodes.length),
+    run.subject_column && `Samples with the same “${run.subject_column}” were treated as repeats of one subject.`,
     ...(run.notes ?? []),
   ].filter(Boolean);
   if (!sentences.length) sentences.push("The network does not record how it was made.");
@@ -27,63 +36,78 @@ export function explainRun({ run, cut, nodes, edgeCount }) {
   leftOut(byId("left-out"), run.left_out ?? []);
 }
 
-function remedies({ run, cut, nodes, edgeCount, pairCount }) {
-  const { samples, moderate, needed } = run.sensitivity;
-  const rare = nodes.filter((node) => node.prevalence < 0.3).length;
-  const looser = "Perhaps a looser cut, at the price of more false edges:";
-  return [
-    samples < needed && [
-      `More samples: about ${format(needed)} independent ones would show a correlation of ${moderate}.`,
-    ],
-    rare && [
-      `Fewer, commoner taxa: ${format(rare)} of the ${format(nodes.length)} are in under 30% of the samples. Raise `,
-      code("min_prevalence"),
-      ", or merge them into genera with ",
-      code("qiime taxa collapse"),
-      ".",
-    ],
-    pairCount > edgeCount && [
-      `${looser} move the q-value slider, then keep that cut with `,
-      code("filter-edges"),
-      ".",
-    ],
-    known(cut) && !run.kept_all_pairs && [`${looser} raise `, code("max_fdr"), "."],
-    [
-      "To plan a study, give your table to ",
-      code("simulate"),
-      " as its template, and try larger numbers of samples.",
-    ],
-  ].filter(Boolean);
-}
-
-/** Say why a network has no edges, or why a small study's has hardly any. */
-export function explainScarcity(data) {
-  const { run, nodes, edgeCount } = data;
-  const underpowered = run.sensitivity?.samples < run.sensitivity?.needed && !run.edges_before_filtering;
-  if (edgeCount && !(underpowered && edgeCount < nodes.length / 20)) return;
-  const notice = byId("empty");
-  notice.hidden = false;
-  notice.append(element("h3", {}, `This network has ${edgeCount ? "few" : "no"} edges`));
-  if (run.edges_before_filtering) {
-    notice.append(
+/** What a reader must know before the drawing. */
+export function giveNotices() {
+  if (DATA.edgeCount > PAIRS.length) {
+    byId("crowded").hidden = false;
+    byId("crowded").textContent =
+      `Only the ${format(PAIRS.length)} surest of the ${format(DATA.edgeCount)} edges are drawn and listed. ` +
+      "The statistics and the unfiltered download cover them all. The filter-edges action makes a smaller network.";
+  }
+  if (known(run.forecast_gain)) {
+    const gains = run.forecast_gain > 0;
+    Object.assign(byId("forecast"), { hidden: false, className: gains ? "" : "notice" }).append(
       paragraph(
-        `It had ${counted(run.edges_before_filtering, "edge")} before it was filtered. Loosen the bounds of `,
-        code("filter-edges"),
-        ".",
-      ),
-    );
-  } else if (run.sensitivity) {
-    const cause = underpowered
-      ? "The likely cause is too few samples. "
-      : "The study is large enough to show moderate associations, so those among these taxa are likely weak or absent. ";
-    notice.append(
-      paragraph(cause, sensitivityText(run.sensitivity, nodes.length)),
-      element("h3", {}, "What would help"),
-      element(
-        "ul",
-        {},
-        remedies(data).map((text) => element("li", {}, text)),
+        gains
+          ? `At held-out time points, the network's forecasts have ${percent(run.forecast_gain)} less squared error than those from each taxon's own past.`
+          : "At held-out time points, the network forecasts no better than each taxon's own past does.",
       ),
     );
   }
+  if (!DATA.ranks.length && NODES.length && run.method !== "simulate") {
+    byId("hints").append(
+      "Taxa go by their IDs. For names, and colours by phylum, add ",
+      code("--i-taxonomy"),
+      " to visualize.",
+    );
+  }
+  const estimated = known(run.n_samples) && run.method !== "simulate" && !run.edges_before_filtering;
+  if (!DATA.edgeCount || (estimated && DATA.edgeCount < FEW_EDGES * NODES.length)) {
+    const title = element("h3", {}, `This network has ${DATA.edgeCount ? "few" : "no"} edges`);
+    Object.assign(byId("empty"), { hidden: false }).append(title, ...(estimated ? explainScarcity() : explainFilter()));
+  }
+}
+
+function explainFilter() {
+  if (!run.edges_before_filtering) return [];
+  const before = counted(run.edges_before_filtering, "edge");
+  return [paragraph(`It had ${before} before it was filtered. Loosen the bounds of `, code("filter-edges"), ".")];
+}
+
+function explainScarcity() {
+  const samples = Math.round(run.effective_samples ?? run.n_samples);
+  const size =
+    samples < run.n_samples
+      ? `the equivalent of ${counted(samples, "independent sample")}`
+      : counted(samples, "sample");
+  const isDirect = run.edge_type === "direct" || (!run.edge_type && run.method === "adaptive");
+  const cause = paragraph(
+    isDirect ? "It takes many samples to tell a direct edge from an indirect one. " : "",
+    `This study has ${size} for ${counted(NODES.length, "taxon", "taxa")}. A missing edge is no proof that two taxa are independent.`,
+  );
+  const pairs = run.associated_pairs;
+  const offer = known(pairs)
+    ? [
+        element("b", {}, `The study supports ${counted(pairs, "associated pair")}`),
+        ": taxa that go together, directly or not.",
+      ]
+    : ["Associated pairs, which go together directly or not, take fewer samples."];
+  const associated =
+    isDirect && !(pairs <= DATA.edgeCount)
+      ? [
+          paragraph(...offer, " To get them, run this, with your other options as before:"),
+          element("pre", {}, ASSOCIATED),
+        ]
+      : [];
+  const looser =
+    DATA.pairCount > DATA.edgeCount
+      ? ["move the q-value slider, then keep that cut with ", code("filter-edges")]
+      : ["raise ", code("max_fdr")];
+  const remedies = paragraph(
+    ...(known(DATA.cut) ? ["For more edges, at the price of more false ones, ", ...looser, ". "] : []),
+    "To plan a larger study, give your table to ",
+    code("simulate"),
+    " as its template.",
+  );
+  return [cause, ...associated, remedies];
 }

@@ -1,59 +1,84 @@
 // Puts the page of one network together.
 import { plotChance, plotCloseness, plotDegrees, plotRobustness, plotRoles } from "network/charts.js";
-import { explainRun, explainScarcity } from "network/explanations.js";
+import { ChordDiagram } from "network/chord.js";
+import { explainRun, giveNotices } from "network/explanations.js";
 import { Explorer } from "network/explorer.js";
-import { tabulateChance, tabulateEdges, tabulateModules, tabulateNodes } from "network/tables.js";
+import { EdgeFilter } from "network/filter.js";
+import { HeatMap } from "network/heatmap.js";
+import { showHiddenStructure } from "network/hidden.js";
+import { NODES, OWN_SETTINGS, PAIRS } from "network/model.js";
+import { plotScatter } from "network/scatter.js";
+import { tabulateChance, tabulateEdges, tabulateModules, tabulateNodes, tabulateProperties } from "network/tables.js";
 import { byId, DATA, facts } from "shell/dom.js";
+import { FORECAST_GAIN } from "shell/measures.js";
 import { EDGE_STYLES } from "shell/style.js";
-import { format } from "shell/text.js";
-import { known, tally } from "shell/values.js";
+import { capitalize, counted, percent } from "shell/text.js";
+import { distinct, known, tally } from "shell/values.js";
 
-DATA.nodes.forEach((node, index) => (node.index = index));
-for (const edge of DATA.edges) {
-  Object.assign(edge, { from: DATA.nodes[edge.source].label, to: DATA.nodes[edge.target].label });
-}
-
-facts(
-  byId("facts"),
-  [
-    ["Taxa", DATA.nodes.length],
-    ["With edges", DATA.nodes.filter((node) => node.degree).length],
-    ["Edges", DATA.edgeCount],
-    ...Object.entries(EDGE_STYLES).map(([shape, { label }]) => [label, DATA.shapes[shape]]),
-    ["Mean degree", (2 * DATA.edgeCount) / (DATA.nodes.length || 1)],
-    [
-      "Modules of 2 or more",
-      tally(DATA.nodes.map((node) => node.module)).filter(([, size]) => size > 1).length,
-    ],
+function describe({ edges, cut, own, settings }) {
+  const count = (shape) => (own ? DATA.shapes[shape] : edges.filter((edge) => edge.shape === shape).length || null);
+  const total = own ? DATA.edgeCount : edges.length;
+  const linked = own ? NODES.filter(({ degree }) => degree) : distinct(edges.flatMap(({ from, to }) => [from, to]));
+  const kinds = tally(NODES.map(({ kind }) => kind ?? "taxon"));
+  const pairs = [
+    ...(NODES.length ? kinds : [["taxon", 0]]).map(([kind, n]) => [
+      kind === "taxon" ? "Taxa" : `${capitalize(kind)}s`,
+      n,
+    ]),
+    ["With edges", linked.length],
+    [DATA.run.edge_type ? `${capitalize(DATA.run.edge_type)} edges` : "Edges", total],
+    ...Object.entries(EDGE_STYLES).map(([shape, { label }]) => [label, count(shape)]),
+    ["Mean degree", (2 * total) / (NODES.length || 1)],
     ["Samples", DATA.run.n_samples],
-    ["q-value cut", DATA.cut],
-  ].filter(([, value]) => known(value)),
-);
+    ["Hidden factors", DATA.hidden?.lookedForFactors ? DATA.factors.length : null],
+    [FORECAST_GAIN.label, known(DATA.run.forecast_gain) ? percent(DATA.run.forecast_gain) : null],
+    ["q-value cut", cut],
+  ];
+  facts(
+    byId("facts"),
+    pairs.filter(([, value]) => known(value)),
+  );
 
-explainRun(DATA);
-explainScarcity(DATA);
-if (DATA.edgeCount > DATA.edges.length) {
-  byId("crowded").hidden = false;
-  byId("crowded").textContent =
-    `Only the ${format(DATA.edges.length)} surest of the ${format(DATA.edgeCount)} edges are drawn and listed. ` +
-    "The statistics and the download cover them all. The filter-edges action makes a smaller network.";
+  const inWords = (parts) => (parts.length ? ` (${parts.join("; ")})` : "");
+  const whole = `the network's own ${counted(DATA.edgeCount, "edge")}${inWords(OWN_SETTINGS)}`;
+  const showing = `${counted(edges.length, "edge")}${inWords(settings)}`;
+  const caution = own ? "" : ` Modules, roles and statistics describe ${whole}; filter-edges works them out anew.`;
+  byId("shown").textContent = `Showing ${showing}.${caution}`;
+  byId("listed").textContent = `The edges that are drawn: ${showing}. Click one to see it.`;
+  for (const note of document.querySelectorAll(".own-cut")) note.textContent = `Of ${whole}, whichever are drawn.`;
 }
 
-const edgeTable = tabulateEdges(DATA, (edge) => explorer.reveal(edge.source));
-export const explorer = new Explorer(DATA, (edges) => edgeTable.setRows(edges));
-tabulateModules(DATA, (module) => explorer.reveal(module.index));
-tabulateNodes(DATA, (node) => explorer.reveal(node.index));
+function update() {
+  const shown = filter.apply();
+  describe(shown);
+  explorer.show(shown);
+  edgeTable.setRows(shown.edges, { settings: shown.own ? [] : shown.settings });
+  for (const figure of figures) figure.showEdges(shown);
+}
+
+const reveal = (selection) => explorer.reveal(selection);
+const filter = new EdgeFilter(update);
+export const explorer = new Explorer(plotScatter);
+const edgeTable = tabulateEdges(reveal);
+const figures = PAIRS.length ? [new ChordDiagram(reveal), new HeatMap(reveal)] : [];
+byId("groups").hidden = !figures.length;
+giveNotices();
+explainRun();
+update();
+tabulateModules(reveal);
+tabulateNodes(reveal);
+if (DATA.hidden) showHiddenStructure(reveal);
 
 byId("structure").hidden = !DATA.edgeCount;
-for (const id of ["robustness", "chance", "chance-figures"]) byId(id).hidden = !DATA.structure;
-if (DATA.structure) tabulateChance(DATA.structure.chance);
-
+byId("robustness").hidden = byId("chance").hidden = !DATA.structure;
 if (DATA.edgeCount) {
-  plotDegrees(DATA.nodes);
-  plotCloseness(DATA.nodes);
-  plotRoles(DATA.nodes, DATA.roles, (index) => explorer.reveal(index));
+  tabulateProperties();
+  plotRoles(reveal);
+  plotDegrees();
+  plotCloseness();
 }
 if (DATA.structure) {
   plotRobustness(DATA.structure.robustness);
   plotChance(DATA.structure.chance);
+  tabulateChance(DATA.structure.chance);
 }

@@ -27,7 +27,10 @@ export class Controls {
 
   /** The shown controls in words, for captions and file names: ["Colour: Module", ...]. */
   settings() {
-    return this.#all.filter(({ hidden }) => !hidden).map(({ setting }) => setting).filter(Boolean);
+    return this.#all
+      .filter(({ hidden }) => !hidden)
+      .map(({ setting }) => setting)
+      .filter(Boolean);
   }
 
   /** `choices` are [value, text] pairs. `offer(choices, usual)` replaces them, and keeps the choice if it can. */
@@ -88,12 +91,25 @@ export class Controls {
       },
     });
     const control = {
-      get value() { return value(); },
-      set value(to) { set(to); remember(id, to); },
-      get text() { return text(); },
-      get setting() { return setting(); },
-      get hidden() { return label.hidden; },
-      set hidden(to) { label.hidden = to; },
+      get value() {
+        return value();
+      },
+      set value(to) {
+        set(to);
+        remember(id, to);
+      },
+      get text() {
+        return text();
+      },
+      get setting() {
+        return setting();
+      },
+      get hidden() {
+        return label.hidden;
+      },
+      set hidden(to) {
+        label.hidden = to;
+      },
     };
     this.#container.append(label);
     this.#all.push(control);

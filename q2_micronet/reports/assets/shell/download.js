@@ -19,7 +19,11 @@ function save(blob, filename) {
 /** Name a file by its settings. Where the name cannot spell them all out, a checksum keeps two apart. */
 function fileName(name, settings, extension) {
   const parts = [name, ...settings];
-  const slug = (text) => text.toLowerCase().replace(/[^a-z0-9.]+/g, "-").replace(/^-|-$/g, "");
+  const slug = (text) =>
+    text
+      .toLowerCase()
+      .replace(/[^a-z0-9.]+/g, "-")
+      .replace(/^-|-$/g, "");
   const spelt = parts.map(slug).join("_");
   const whole = parts.join("\n");
   const sum = [...whole].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 1679609, 0);
@@ -66,7 +70,8 @@ function addCaption(svg, caption) {
   const [width, top] = ["width", "height"].map((side) => Number(svg.getAttribute(side)));
   const lines = [];
   for (const word of caption.split(" ").map((text) => shorten(text, 60))) {
-    if (lines.length && textWidth(`${lines.at(-1)} ${word}`, CAPTION_SIZE) < width - 32) lines.push(`${lines.pop()} ${word}`);
+    if (lines.length && textWidth(`${lines.at(-1)} ${word}`, CAPTION_SIZE) < width - 32)
+      lines.push(`${lines.pop()} ${word}`);
     else lines.push(word);
   }
   const height = top + CAPTION_LINE * (lines.length + 1);

@@ -1,217 +1,265 @@
-// A network, or several side by side on one layout, with pan, zoom, selection and downloads.
-import { button, element } from "shell/dom.js";
-import { figureButtons } from "shell/download.js";
-import { drawLegend, drawPanel, framePanels, isInside, legendRows, panelColumns, project } from "shell/figure.js";
-import { CanvasPainter, SvgPainter } from "shell/painters.js";
-import { textWidth } from "shell/style.js";
-import { shorten } from "shell/text.js";
+// A network, or several side by side on one layout, with pan, zoom and selection.
+import { button, element, listen, onEscape } from "shell/dom.js";
+import { Figure, isInside } from "shell/figure.js";
+import { RADIAL_LETTERS } from "shell/labels.js";
+import { Panel } from "shell/panel.js";
+import { GREY, INK, NODE_SHAPES, textWidth } from "shell/style.js";
+import { capitalize, format, shorten } from "shell/text.js";
+import { distinct, largest, smallest, sum } from "shell/values.js";
 
-export class NetworkView {
-  static #SLOW_FRAME_MS = 12;
+const TITLE_HEIGHT = 28;
+const MARGIN = 28;
+const SLOW_FRAME_MS = 12;
+const WHOLE = { x: 0, y: 0, zoom: 1 };
+const PAN_KEYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/**
+ * Its scene holds:
+ *   panels: [{title?, nodes, edges, ring?}], in which one index is one taxon throughout
+ *     nodes: [{x, y, label?, color?, radius?, shape?, hint?, hidden?, notable?}]; notable or large ones are named
+ *     edges: [{source, target, color, width?, dash?, opacity?, arrow?}], by node index
+ *     ring: [{label, color, from, to}], if the nodes lie on the unit circle, each with an `angle` and its group's `hub`
+ *   labels: the most names to write in a panel
+ *   selection: {node}, {edge: [source, target]}, {nodes: [...]} or null; the rest fades
+ */
+export class NetworkView extends Figure {
   #options;
-  #scene = { panels: [{ nodes: [], edges: [] }], legend: [], labels: 40, selected: null, marked: null };
-  #camera = { x: 0, y: 0, zoom: 1 };
-  #canvas = element("canvas", { role: "img", ariaLabel: "Drawing of the network" });
-  #tip = element("div", { className: "tip", hidden: true });
-  #still = { image: element("canvas"), camera: null, slow: false }; // the last full drawing
-  #frame;
-  #points = [];
+  #camera = WHOLE; // its shift is in the layout's units, so that it holds at any width
+  #panels = [];
+  #scale = 1;
+  #growth = 1;
+  #still = { image: null, camera: WHOLE, slow: false }; // the last full drawing
+  #dragged = false;
   #pending = 0;
   #settling = 0;
 
-  /** Optional: height (of a row of panels), filename, onSelect(index or null). */
-  constructor(container, options = {}) {
-    this.#options = { height: 620, filename: "network", ...options };
-        container.replaceChildren(
-      element("div", { className: "network" }, this.#canvas, this.#tip),
+  /** Optional: name (of its files), height and leastWidth (of a panel), onSelect(selection). */
+  constructor(container, { name = "network", ...options } = {}) {
+    super(container, { name, onPick: (selection) => this.select(selection) });
+    this.#options = { height: 620, leastWidth: 380, ...options };
+    Object.assign(this.scene, { panels: [{ nodes: [], edges: [] }], labels: 40, selection: null });
+    this.canvas.tabIndex = 0;
+    this.canvas.classList.add("movable");
+    this.tools.prepend(
+      button("+", () => this.#zoom(1.5), "Zoom in"),
+      button("−", () => this.#zoom(1 / 1.5), "Zoom out"),
+      button("Fit", () => this.fit(), "Show the whole network"),
       element(
-        "div",
-        { className: "controls" },
-        button("+", () => this.#zoom(1.5), "Zoom in"),
-        button("−", () => this.#zoom(1 / 1.5), "Zoom out"),
-        button("Fit", () => this.#move({ x: 0, y: 0, zoom: 1 }), "Show the whole network"),
-        element(
-          "span",
-          { className: "muted" },
-          "Drag to pan. Double-click, or scroll with Ctrl or ⌘, to zoom.",
-        ),
-        figureButtons(() => this.#export()),
+        "span",
+        { className: "muted" },
+        "Drag, or use the arrow keys. Double-click, or Ctrl and scroll, to zoom. Esc clears.",
       ),
     );
     this.#listen();
-    new ResizeObserver(() => this.#canvas.clientWidth !== this.#still.width && this.#draw()).observe(
-      container,
-    );
+    onEscape(() => this.scene.selection && this.select(null));
   }
 
-  /**
-   * Change any part of what is drawn.
-   *   panels: [{title?, nodes, edges}], in which one index is one taxon throughout
-   *     nodes: [{x, y, label?, color?, radius?, hint?, hidden?}]; larger nodes are named first
-   *     edges: [{source, target, color, width?, dash?, opacity?}], by node index
-   *   legend: [{title, items: [{label, color, radius?} or, for a line, {label, color, dash}]}]
-   *   labels: the most names to write in a panel
-   *   marked: a Set of node indexes to bring forward, or null
-   */
-  show(changes) {
-    Object.assign(this.#scene, changes);
-    this.#draw();
+  fit() {
+    this.#move(WHOLE);
   }
 
-  /** Bring a node and its neighbours forward, or nothing with null. */
-  select(index) {
-    const box = this.#frame.boxes[0];
-    const point = this.#points[0][index];
-    if (point && !isInside(point, box)) {
-      this.#camera.x += box.x + box.width / 2 - point.x;
-      this.#camera.y += box.y + box.height / 2 - point.y;
-    }
-    this.show({ selected: index });
-    this.#options.onSelect?.(index);
+  /** Change the selection, and bring it into view. */
+  select(selection) {
+    const [{ points, box }] = this.#panels;
+    const wanted = selection?.nodes ?? selection?.edge ?? (selection ? [selection.node] : []);
+    if (wanted.some((index) => !isInside(points[index], box))) this.#camera = WHOLE;
+    this.scene.selection = selection;
+    if (this.#options.onSelect)
+      this.#options.onSelect(selection); // it shows the scene anew
+    else this.draw();
   }
 
   /** Where a node is drawn, in pixels from the drawing's top left corner. */
   position(index, panel = 0) {
-    return this.#points[panel][index];
+    return this.#panels[panel].points[index];
   }
 
-  #size() {
-    const count = this.#scene.panels.length;
-    return [this.#canvas.clientWidth, this.#options.height * Math.ceil(count / panelColumns(count))];
+  /** The view in words, for a caption. */
+  #viewpoint() {
+    const { x, y, zoom } = this.#camera;
+    return x || y || zoom !== 1 ? [`Zoom: ${format(zoom)} at ${format(-x)}, ${format(-y)}`] : [];
   }
 
-  #paint(painter) {
-    const [width, height] = this.#size();
-    const { panels } = this.#scene;
-    const legend = legendRows(this.#scene.legend);
-    this.#frame = framePanels(panels, width - legend.width, height);
-    drawLegend(painter, legend.rows, width - legend.width);
-    this.#points = panels.map((panel, i) => {
-      const box = this.#frame.boxes[i];
-      const points = project(panel.nodes, this.#frame, box, this.#camera);
-      const title = shorten(panel.title ?? "", Math.floor(box.width / 8));
-      if (title)
-        painter.text(title, box.x + (box.width - textWidth(title, 14, "bold")) / 2, box.y - 8, 14, "bold");
-      painter.clipped(box, () => drawPanel(painter, panel, points, box, this.#scene));
-      return points;
+  saved() {
+    return { ...this.scene, settings: [...this.scene.settings, ...this.#viewpoint()] };
+  }
+
+  #grid(width) {
+    const count = this.scene.panels.length;
+    const columns = Math.max(1, Math.min(count === 4 ? 2 : count, 3, Math.floor(width / this.#options.leastWidth)));
+    const top = this.scene.panels.some(({ title }) => title) ? TITLE_HEIGHT : 0;
+    const tallest = this.scene.panels[0].ring ? 1.25 * this.#options.height : this.#options.height;
+    return { columns, top, rows: Math.ceil(count / columns), height: Math.min(tallest, width / columns) };
+  }
+
+  heightAt(width) {
+    const { rows, top, height } = this.#grid(width);
+    return rows * (top + height);
+  }
+
+  /** Nodes shrink with a narrow window, and grow a little with the zoom. */
+  legendAt(width) {
+    this.#growth = Math.min(1, 0.3 + width / 1100) * Math.min(this.#camera.zoom ** 0.4, 2);
+    const grow = (item) => (item.radius ? { ...item, radius: item.radius * this.#growth } : item);
+    return this.scene.legend.map(({ title, items }) => ({ title, items: items.map(grow) }));
+  }
+
+  /** The centre and the one scale at which every panel's nodes fit. */
+  #frame(width, height) {
+    const { panels, labels } = this.scene;
+    const nodes = panels.flatMap((panel) => panel.nodes).filter((node) => !node.hidden);
+    if (panels[0].ring) {
+      const name = largest([0, ...nodes.map(({ label }) => textWidth(shorten(label, RADIAL_LETTERS), 10))]);
+      const radius = Math.min(width, height) / 2;
+      return { x: 0, y: 0, scale: Math.max(radius - 36 - (labels ? name : 0), radius / 2.2) };
+    }
+    const [across, down] = ["x", "y"].map((key) => {
+      const values = nodes.length ? nodes.map((node) => node[key]) : [0];
+      return { middle: (smallest(values) + largest(values)) / 2, span: largest(values) - smallest(values) };
+    });
+    const fit = Math.min((width - Math.min(4 * MARGIN, width / 8)) / across.span, (height - 2 * MARGIN) / down.span);
+    const scale = Number.isFinite(fit) ? fit * Math.min(1, 0.25 + nodes.length / 30) : 1;
+    return { x: across.middle, y: down.middle, scale };
+  }
+
+  paint(painter, area) {
+    const { columns, rows, top } = this.#grid(area.width);
+    const size = { width: area.width / columns, height: area.height / rows - top };
+    const frame = this.#frame(size.width, size.height);
+    const { x: dx, y: dy, zoom } = this.#camera;
+    const scale = (this.#scale = frame.scale) * zoom;
+    this.#panels = this.scene.panels.map((network, i) => {
+      const box = { x: (i % columns) * size.width, y: Math.floor(i / columns) * (size.height + top) + top, ...size };
+      const [left, above] = [box.x + box.width / 2, box.y + box.height / 2];
+      const place = ({ x, y }) => ({ x: left + (x - frame.x + dx) * scale, y: above + (y - frame.y + dy) * scale });
+      const panel = new Panel(network, box, place, this.#growth, this.scene.selection);
+      const title = shorten(network.title ?? "", Math.floor(box.width / 9));
+      if (title) painter.text(title, { x: left, y: box.y - 10 }, { size: 14, weight: "bold", align: "middle" });
+      painter.layer("panel", () => panel.draw(painter, this.scene.labels), box);
+      return panel;
     });
   }
 
-  #draw() {
+  find(point) {
+    return this.#panels.find(({ box }) => isInside(point, box))?.find(point);
+  }
+
+  click(point) {
+    if (!this.#dragged) super.click(point);
+  }
+
+  draw() {
     clearTimeout(this.#settling);
-    const [width, height] = this.#size();
-    const { image } = this.#still;
     const started = performance.now();
-    this.#canvas.style.height = `${height}px`;
-    this.#paint(new CanvasPainter(image, Math.max(width, 1), height, devicePixelRatio));
-    Object.assign(this.#canvas, { width: image.width, height: image.height });
-    this.#canvas.getContext("2d").drawImage(image, 0, 0);
-    const edges = this.#scene.panels.reduce((sum, panel) => sum + panel.edges.length, 0);
-    const slow = edges > 2000 || performance.now() - started > NetworkView.#SLOW_FRAME_MS;
-    this.#still = { image, camera: { ...this.#camera }, slow, width };
+    super.draw();
+    const edges = sum(this.scene.panels.map((panel) => panel.edges.length));
+    const slow = edges > 2000 || performance.now() - started > SLOW_FRAME_MS;
+    this.#still = { image: null, camera: this.#camera, slow };
   }
 
   /** Move the last full drawing to where the camera now is: a large network cannot be redrawn each frame. */
   #slide() {
-    const { image, camera: then } = this.#still;
-    const context = this.#canvas.getContext("2d");
-    const [now, ratio] = [this.#camera, image.width / this.#still.width];
-    const growth = now.zoom / then.zoom;
-    for (const box of this.#frame.boxes) {
-      const area = [box.x, box.y, box.width, box.height].map((length) => length * ratio);
-      const x = box.x + now.x - growth * then.x + (box.width * (1 - growth)) / 2;
-      const y = box.y + now.y - growth * then.y + (box.height * (1 - growth)) / 2;
+    const { width, height, clientWidth } = this.canvas;
+    if (!this.#still.image) {
+      this.#still.image = element("canvas", { width, height });
+      this.#still.image.getContext("2d").drawImage(this.canvas, 0, 0);
+    }
+    const [{ image, camera: then }, now, ratio] = [this.#still, this.#camera, width / clientWidth];
+    const [context, growth] = [this.canvas.getContext("2d"), now.zoom / then.zoom];
+    for (const { box } of this.#panels) {
+      const shift = (key, side) =>
+        box[key] + (now[key] - then[key]) * this.#scale * now.zoom + (box[side] * (1 - growth)) / 2;
+      const source = [box.x, box.y, box.width, box.height].map((length) => length * ratio);
       context.save();
       context.beginPath();
-      context.rect(...area);
+      context.rect(box.x, box.y, box.width, box.height);
       context.clip();
-      context.fillStyle = "#fff";
-      context.fill();
-      context.drawImage(image, ...area, x * ratio, y * ratio, area[2] * growth, area[3] * growth);
+      Object.assign(context, { fillStyle: "#fff", globalAlpha: 1 }).fill();
+      context.drawImage(
+        image,
+        ...source,
+        shift("x", "width"),
+        shift("y", "height"),
+        box.width * growth,
+        box.height * growth,
+      );
       context.restore();
     }
   }
 
   #move(camera, dragging = false) {
     this.#camera = camera;
-    this.#tip.hidden = true;
     cancelAnimationFrame(this.#pending);
     clearTimeout(this.#settling);
     this.#pending = requestAnimationFrame(() => {
-      if (!this.#still.slow) return this.#draw();
+      if (!this.#still.slow) return this.draw();
       this.#slide();
-      this.#settling = setTimeout(() => this.#draw(), dragging ? 400 : 120);
+      this.#settling = setTimeout(() => this.draw(), dragging ? 400 : 120);
     });
+  }
+
+  #shifted({ x, y, zoom }, across, down) {
+    return { x: x + across / (this.#scale * zoom), y: y + down / (this.#scale * zoom), zoom };
   }
 
   /** Zoom about a point, or about the middle of each panel. */
   #zoom(factor, point) {
-    const box = point && this.#frame.boxes.find((panel) => isInside(point, panel));
+    const box = point && this.#panels.find((panel) => isInside(point, panel.box))?.box;
     const [dx, dy] = box ? [point.x - box.x - box.width / 2, point.y - box.y - box.height / 2] : [0, 0];
-    const { x, y, zoom } = this.#camera;
-    const growth = Math.min(Math.max(zoom * factor, 0.5), 100) / zoom;
-    this.#move({ x: dx + (x - dx) * growth, y: dy + (y - dy) * growth, zoom: zoom * growth });
-  }
-
-  #nodeAt(point) {
-    const panel = this.#frame.boxes.findIndex((box) => isInside(point, box));
-    let [nearest, least] = [null, Infinity];
-    this.#points[panel]?.forEach(({ x, y, radius }, index) => {
-      const node = this.#scene.panels[panel].nodes[index];
-      const distance = Math.hypot(x - point.x, y - point.y);
-      if (!node.hidden && distance < Math.min(least, radius + 4))
-        [nearest, least] = [{ node, index }, distance];
-    });
-    return nearest;
-  }
-
-  #hover(point) {
-    const node = this.#nodeAt(point)?.node;
-    const [width, height] = this.#size();
-    this.#canvas.style.cursor = node ? "pointer" : "";
-    this.#tip.textContent = node?.hint ?? node?.label ?? "";
-    this.#tip.hidden = !this.#tip.textContent;
-    this.#tip.style.left = `${Math.min(point.x + 12, width - 200)}px`;
-    this.#tip.style.top = `${Math.min(point.y + 12, height - this.#tip.offsetHeight - 4)}px`;
+    const zoom = Math.min(Math.max(this.#camera.zoom * factor, 0.5), 100);
+    this.#move(this.#shifted({ ...this.#shifted(this.#camera, -dx, -dy), zoom }, dx, dy));
   }
 
   #listen() {
-    const canvas = this.#canvas;
-    const at = (event) => ({ x: event.offsetX, y: event.offsetY });
     let drag = null;
-    canvas.onpointerdown = (event) => {
-      drag = { start: at(event), camera: { ...this.#camera }, moved: false };
-      canvas.setPointerCapture(event.pointerId);
-    };
-    canvas.onpointermove = (event) => {
-      if (!drag) return this.#hover(at(event));
-      const [dx, dy] = [event.offsetX - drag.start.x, event.offsetY - drag.start.y];
-      drag.moved ||= Math.hypot(dx, dy) > 3;
-      if (drag.moved) this.#move({ ...this.#camera, x: drag.camera.x + dx, y: drag.camera.y + dy }, true);
-    };
-    canvas.onpointerup = (event) => {
-      if (drag?.moved) this.#move(this.#camera);
-      else if (drag) this.select(this.#nodeAt(at(event))?.index ?? null);
-      drag = null;
-    };
-    canvas.onpointercancel = () => (drag = null);
-    canvas.onpointerleave = () => (this.#tip.hidden = true);
-    canvas.ondblclick = (event) => this.#zoom(2, at(event));
-    // A plain scroll is left to the page; browsers report a pinch as a scroll with Ctrl.
-    canvas.addEventListener(
-      "wheel",
-      (event) => {
+    listen(this.canvas, {
+      pointerdown: (event) => {
+        [drag, this.#dragged] = [{ ...this.pointOf(event), camera: this.#camera }, false];
+        this.canvas.setPointerCapture(event.pointerId);
+      },
+      pointermove: (event) => {
+        if (!drag) return;
+        const [dx, dy] = [event.offsetX - drag.x, event.offsetY - drag.y];
+        this.#dragged ||= Math.hypot(dx, dy) > 3;
+        if (this.#dragged) this.#move(this.#shifted(drag.camera, dx, dy), true);
+      },
+      lostpointercapture: () => {
+        if (this.#dragged) this.#move(this.#camera);
+        drag = null;
+      },
+      dblclick: (event) => this.#zoom(2, this.pointOf(event)),
+      // A plain scroll is left to the page; browsers report a pinch as a scroll with Ctrl.
+      wheel: (event) => {
         if (!event.ctrlKey && !event.metaKey) return;
         event.preventDefault();
-        this.#zoom(Math.exp(-Math.max(-30, Math.min(30, event.deltaY)) / 100), at(event));
+        this.#zoom(Math.exp(-Math.max(-30, Math.min(30, event.deltaY)) / 100), this.pointOf(event));
       },
-      { passive: false },
-    );
+      keydown: (event) => {
+        const [step, factor] = [PAN_KEYS[event.key], { "+": 1.5, "=": 1.5, "-": 1 / 1.5 }[event.key]];
+        if (event.ctrlKey || event.metaKey || event.altKey || !(step || factor)) return;
+        event.preventDefault();
+        if (step) this.#move(this.#shifted(this.#camera, 60 * step[0], 60 * step[1]));
+        else this.#zoom(factor);
+      },
+    });
   }
+}
 
-  #export() {
-    const painter = new SvgPainter(...this.#size());
-    this.#paint(painter);
-    return { svg: painter.svg(), name: this.#options.filename, settings: [] };
-  }
+/** Edges get paler and thinner as they crowd. Returns {opacity, thickness} for `count` of them. */
+export const crowding = (count, uncrowded = 500) => ({
+  opacity: 0.04 + 0.81 * Math.min(1, Math.sqrt(uncrowded / count)),
+  thickness: Math.min(1, 0.35 + Math.sqrt(100 / count)),
+});
+
+/** The legend's groups for the kinds of node and for arrows, where the network has them. */
+export function kindsAndArrows(nodes, directed) {
+  const kinds = distinct(nodes.map(({ kind }) => kind).filter((kind) => kind in NODE_SHAPES));
+  const items = kinds.map((kind) => ({ label: capitalize(kind), color: GREY, shape: NODE_SHAPES[kind] }));
+  return [
+    { title: "Kind", items: kinds.some((kind) => kind !== "taxon") ? items : [] },
+    {
+      title: "Direction",
+      items: directed ? [{ label: "Earlier to later", color: INK, dash: [], width: 1.2, arrow: true }] : [],
+    },
+  ];
 }

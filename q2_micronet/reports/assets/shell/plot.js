@@ -94,7 +94,13 @@ export const wholeTicks = (most) => (most < 8 ? { dtick: 1 } : {});
 
 /** A trace that only explains a mark in the legend. `style` is {line} or {marker}. */
 export const legendEntry = (name, style) => ({
-  name, x: [null], y: [null], mode: style.line ? "lines" : "markers", showlegend: true, hoverinfo: "skip", ...style,
+  name,
+  x: [null],
+  y: [null],
+  mode: style.line ? "lines" : "markers",
+  showlegend: true,
+  hoverinfo: "skip",
+  ...style,
 });
 
 /** Bars that count `values` in `count` equal bins from `low` to `high`. */

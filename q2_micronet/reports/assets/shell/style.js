@@ -2,8 +2,17 @@
 
 // Okabe and Ito's colours, then four of Paul Tol's; all stay apart for colour-blind readers.
 export const PALETTE = [
-  "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442",
-  "#332288", "#882255", "#999933", "#44aa99",
+  "#0072b2",
+  "#e69f00",
+  "#009e73",
+  "#cc79a7",
+  "#56b4e9",
+  "#d55e00",
+  "#f0e442",
+  "#332288",
+  "#882255",
+  "#999933",
+  "#44aa99",
 ];
 export const LINE_PALETTE = PALETTE.filter((color) => color !== "#f0e442"); // a yellow line is too faint
 export const GREY = "#c4cad0";

@@ -6,13 +6,15 @@ import { search, searchable } from "shell/search.js";
 import { counted, format, formatP, formatProbability } from "shell/text.js";
 import { hasColumn, inOrder } from "shell/values.js";
 
+const FEW_ROWS = 6; // need no search
+
 /** How a column's values are written, unless it says otherwise. */
 function usualFormat(key) {
   if (/(^|_)[pq](_value)?$/.test(key)) return formatP;
   return key === "probability" ? formatProbability : format;
 }
 
-const cellText = (column, row) => (column.format ?? usualFormat(column.key))(row[column.key], row);
+export const cellText = (column, row) => (column.format ?? usualFormat(column.key))(row[column.key], row);
 
 /** Keep the columns in which some row has a value. */
 export const present = (columns, rows) => columns.filter(({ key }) => hasColumn(rows, key));
@@ -60,7 +62,11 @@ export class DataTable {
     [this.#rows, this.#texts, this.#settings, this.#options.columns] = [rows, null, settings, columns];
     this.#headers = columns.map(({ key, label, help = "" }) => {
       const className = rows.some((row) => typeof row[key] === "number") ? "number" : "";
-      return element("th", { title: help, className, scope: "col" }, button(label, () => this.#sortBy(key)));
+      return element(
+        "th",
+        { title: help, className, scope: "col" },
+        button(label, () => this.#sortBy(key)),
+      );
     });
     this.#head.replaceChildren(...this.#headers);
     this.#arrange();
@@ -95,9 +101,9 @@ export class DataTable {
     columns.forEach(({ key }, i) => {
       this.#headers[i].ariaSort = sort?.key !== key ? "none" : sort.descending ? "descending" : "ascending";
     });
-    const short = this.#rows.length <= pageSize;
-    this.#back.hidden = this.#forward.hidden = short;
-    this.#search.hidden = short && !query && document.activeElement !== this.#search;
+    this.#back.hidden = this.#forward.hidden = this.#rows.length <= pageSize;
+    this.#search.hidden =
+      this.#rows.length <= Math.min(pageSize, FEW_ROWS) && !query && document.activeElement !== this.#search;
     this.#count.hidden = this.#search.hidden && this.#rows.length > 0;
     if (download) this.#download.replaceChildren(this.#downloadButton(download, query));
     this.#show(0);

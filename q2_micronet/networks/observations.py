@@ -1,0 +1,67 @@
+"""The values of a network's nodes in the samples that it was inferred from."""
+
+import json
+from dataclasses import dataclass
+
+import biom
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from q2_micronet.errors import InputError, name_some
+from q2_micronet.networks.taxonomy import feature_keys
+
+
+@dataclass(frozen=True)
+class Observations:
+    """Both frames have a row a sample and a column a node, and NaN where a value was not given."""
+
+    shares: pd.DataFrame  # of the taxa, in each sample's total
+    measured: pd.DataFrame  # numbers or categories
+
+
+def observe(graph: nx.Graph, table: biom.Table | None, measurements: pd.DataFrame | None) -> Observations:
+    """Look the nodes up in a feature table and among the columns of sample metadata."""
+    if graph.is_directed():
+        raise InputError(
+            "A lagged edge joins two time points, so a plot of two taxa in the same samples would not show "
+            "it. Leave out `table` and `measurements` for a directed network."
+        )
+    frames = {}
+    if table is not None:
+        frames["table"] = _shares(graph, table)
+    if measurements is not None:
+        frames["measurements"] = _measured(graph, measurements)
+    samples = json.loads(graph.graph.get("samples", "[]")) or next(iter(frames.values())).index.tolist()
+    for name, frame in frames.items():
+        if frame.columns.empty or frame.index.intersection(samples).empty:
+            what, ids = ("nodes", graph) if frame.columns.empty else ("samples", samples)
+            raise InputError(
+                f"`{name}` has none of the network's {what}, which are {name_some(ids)}. "
+                "Give what the network was inferred from."
+            )
+    held = set().union(*(frame.index for frame in frames.values()))
+    rows = [sample for sample in samples if sample in held]
+    return Observations(
+        *(frames.get(name, pd.DataFrame()).reindex(rows) for name in ("table", "measurements"))
+    )
+
+
+def _shares(graph: nx.Graph, table: biom.Table) -> pd.DataFrame:
+    rows = {str(feature): row for row, feature in enumerate(table.ids("observation"))}
+    keys = feature_keys(graph, rows)
+    values = table.matrix_data.tocsr()[[rows[key] for key in keys.values()]].toarray()
+    totals = table.sum("sample")
+    return pd.DataFrame(
+        (values / np.where(totals > 0, totals, np.nan)).T, table.ids().astype(str), list(keys)
+    )
+
+
+def _measured(graph: nx.Graph, measurements: pd.DataFrame) -> pd.DataFrame:
+    """A node `column=level` gets all the levels of its column."""
+    columns = {}
+    for node in graph:
+        names = [name for name in (node, str(node).partition("=")[0]) if name in measurements]
+        if names:
+            columns[node] = measurements[names[0]]
+    return pd.DataFrame(columns, measurements.index)

@@ -1,0 +1,106 @@
+// What was found of how the study was made: hidden factors, and samples that go together.
+import { NODES } from "network/model.js";
+import { Controls } from "shell/controls.js";
+import { byId, DATA, paragraph } from "shell/dom.js";
+import { downloadLink } from "shell/download.js";
+import { axis, plot } from "shell/plot.js";
+import { DataTable, present } from "shell/table.js";
+import { counted, format } from "shell/text.js";
+import { groupBy, inOrder, known, sum } from "shell/values.js";
+
+const FACTORS = DATA.factors.map((key, i) => ({ key, label: `Factor ${i + 1}` }));
+
+function describe({ samples, lookedForFactors, lookedForGroups }, groups) {
+  const { effective_samples } = DATA.run;
+  const loaded = ({ key }) => NODES.filter((node) => known(node[key])).length;
+  const factors = FACTORS.length
+    ? `${counted(FACTORS.length, "hidden factor")} moved many taxa at once, as a sequencing run, a habitat or a gradient does, and the network allows for ${FACTORS.length > 1 ? "them" : "it"}. ` +
+      `Taxa that load: ${FACTORS.map((factor) => `${format(loaded(factor))} on ${factor.label.toLowerCase()}`).join(", ")}.`
+    : "No hidden factor was found.";
+  const together = groups.length
+    ? `${counted(sum(groups.map(({ size }) => size)), "sample")} in ${counted(groups.length, "group")} are not independent, as those of one subject or series are.`
+    : "No samples were found to go together.";
+  const worth =
+    effective_samples < samples.length - 0.5 &&
+    ` The ${format(samples.length)} samples count as ${format(Math.round(effective_samples))} independent ones.`;
+  const metadata =
+    (FACTORS.length || groups.length) &&
+    paragraph(
+      "To learn what they stand for, set them beside your own columns: ",
+      downloadLink("sample-metadata.tsv", "Download as QIIME 2 metadata"),
+    );
+  const parts = [
+    lookedForFactors && paragraph(factors),
+    lookedForGroups && paragraph(together + (worth || "")),
+    metadata,
+  ];
+  byId("hidden-notes").append(...parts.filter(Boolean));
+}
+
+/** Two factors against each other, or one in the order of the samples' IDs, which often follows the runs. */
+function plotScores(samples) {
+  const controls = new Controls(byId("factor-choices"), () => draw());
+  const choices = FACTORS.map(({ key, label }) => [key, label]);
+  const y = controls.menu("factor-y", "Vertical", choices);
+  const x = controls.menu("factor-x", "Horizontal", [["", "Order of IDs"], ...choices], FACTORS[1]?.key);
+  const ordered = [...samples].sort((a, b) => inOrder(a.id, b.id));
+  const draw = () => {
+    const trace = {
+      name: "One sample",
+      mode: "markers",
+      hoverinfo: "text",
+      marker: { size: 6, opacity: 0.7 },
+      x: ordered.map((sample, i) => (x.value ? sample[x.value] : i + 1)),
+      y: ordered.map((sample) => sample[y.value]),
+      text: ordered.map(({ id, group }) => [id, group].filter(known).join("\n")),
+    };
+    const layout = { height: 380, showlegend: true, xaxis: axis(x.text), yaxis: axis(y.text) };
+    plot(byId("factor-scores"), [trace], layout, { settings: controls.settings() });
+  };
+  draw();
+}
+
+export function showHiddenStructure(reveal) {
+  const { samples } = DATA.hidden;
+  const groups = [
+    ...groupBy(
+      samples.filter(({ group }) => group),
+      ({ group }) => group,
+    ),
+  ].map(([group, members]) => ({ group, size: members.length, members: members.map(({ id }) => id).join(", ") }));
+  byId("hidden").hidden = false;
+  describe(DATA.hidden, groups);
+  byId("factor-scores").hidden = byId("loadings").hidden = !FACTORS.length;
+  byId("sample-groups").hidden = !groups.length;
+  byId("samples").hidden = !FACTORS.length && !groups.length;
+  const pageSize = 10;
+  new DataTable(byId("sample-table"), {
+    columns: present([{ key: "id", label: "Sample" }, ...FACTORS, { key: "group", label: "Goes with" }], samples),
+    rows: samples,
+    pageSize,
+    download: "samples.tsv",
+  });
+  const columns = [
+    { key: "group", label: "Group" },
+    { key: "size", label: "Size" },
+    { key: "members", label: "Samples" },
+  ];
+  new DataTable(byId("sample-group-table"), { columns, rows: groups, pageSize });
+  if (!FACTORS.length) return;
+  plotScores(samples);
+  const loadings = FACTORS.flatMap(({ key, label: factor }) =>
+    NODES.filter((node) => known(node[key]))
+      .sort((a, b) => Math.abs(b[key]) - Math.abs(a[key]))
+      .map(({ index, id, label, taxon, [key]: loading }) => ({ index, id, label, taxon, factor, loading })),
+  );
+  new DataTable(byId("loading-table"), {
+    columns: [
+      { key: "factor", label: "Factor" },
+      { key: "label", label: "Taxon" },
+      { key: "loading", label: "Loading", help: "The taxon's correlation with the factor" },
+    ],
+    rows: loadings,
+    pageSize: 12,
+    onClick: ({ index }) => reveal({ node: index }),
+  });
+}

@@ -1,0 +1,26 @@
+// The network, as the page's parts share it.
+import { DATA } from "shell/dom.js";
+import { capitalize, format } from "shell/text.js";
+import { groupBy, known, largest } from "shell/values.js";
+
+export const NODES = DATA.nodes.map((node, index) => ({ ...node, index }));
+const BY_ID = new Map(NODES.map((node) => [node.id, node]));
+
+/** The network's own edges, the surest first, then the pairs that a looser cut lets in. */
+export const PAIRS = DATA.edges.map((edge, rank) => {
+  const [from, to] = [NODES[edge.source], NODES[edge.target]];
+  const names = { source: from.id, target: to.id, source_label: from.label, target_label: to.label };
+  const via_label = BY_ID.get(edge.via)?.label ?? edge.via;
+  return { ...edge, ...names, via_label, from, to, selected: rank < DATA.edgeCount };
+});
+
+export const MODULES = groupBy(NODES, (node) => node.module);
+export const HEAVIEST = largest(PAIRS.map(({ weight }) => (known(weight) ? Math.abs(weight) : null)));
+export const pairName = ({ from, to }) => `${from.label} ${DATA.directed ? "→" : "–"} ${to.label}`;
+export const selectionOf = ({ from, to }) => ({ edge: [from.index, to.index] });
+
+/** What the statistics describe, for captions. */
+export const OWN_SETTINGS = [
+  ...(DATA.run.edge_type ? [`${capitalize(DATA.run.edge_type)} edges`] : []),
+  ...(known(DATA.cut) ? [`q-value ≤ ${format(DATA.cut)}`] : []),
+];

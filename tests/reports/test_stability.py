@@ -1,0 +1,22 @@
+"""The page of `stability`."""
+
+import numpy as np
+
+from q2_micronet import stability
+
+
+def test_a_repeated_edge_is_found_and_shown(planted_study, tmp_path, read):
+    stability(tmp_path, planted_study(160), splits=5)
+    page = read(tmp_path, charts=True, width=720)
+    assert page.rows("#frequencies-table")[0][:4] == ["t0", "t1", "1", "yes"]
+    assert "Splits: 5" in page.figure("#agreement").caption()
+    page.press("#frequencies-table tbody tr", "Enter")
+    assert page.inner_text("#selected") == "Selected: t0 – t1."
+    assert len(page.figure().lit("edges")) == 2  # once in each half
+    page.keyboard.press("Escape")
+    assert page.inner_text("#selected") == "" and page.fits_the_window()
+
+
+def test_halves_without_edges_are_explained(as_table, tmp_path, read):
+    stability(tmp_path, as_table(np.random.default_rng(0).poisson(30, (8, 24))), splits=3)
+    assert "No half has any edge" in read(tmp_path).inner_text("#stability-notes")
