@@ -36,7 +36,7 @@ class Figure:
         return " ".join(self.root.find("{*}g[@id='caption']").itertext())
 
     def lit(self, layer):
-        return [part for part in self.layer(layer) if float(part.get("opacity")) > 0.2]
+        return [p for p in self.layer(layer) if float(p.get("fill-opacity", p.get("stroke-opacity"))) > 0.2]
 
 
 class Reader:

@@ -122,7 +122,7 @@ const strokeAttributes = ({ color, width = 1, dash = [], opacity = 1 }) => ({
   stroke: color,
   "stroke-width": width,
   ...(dash.length && { "stroke-dasharray": dash.join(" ") }),
-  opacity,
+  "stroke-opacity": opacity, // `opacity` would have a renderer make a layer of every edge
 });
 
 export class SvgPainter extends Painter {
@@ -154,11 +154,12 @@ export class SvgPainter extends Painter {
   }
 
   path(outline, fill, stroke, opacity = stroke?.opacity ?? 1) {
-    this.#add("path", { d: outline, fill: fill ?? "none", ...(stroke && strokeAttributes(stroke)), opacity });
+    const paint = fill ? { fill, "fill-opacity": opacity } : { fill: "none" };
+    this.#add("path", { d: outline, ...paint, ...(stroke && strokeAttributes({ ...stroke, opacity })) });
   }
 
   circle({ x, y, radius }, fill, stroke) {
-    this.#add("circle", { cx: x, cy: y, r: radius, fill, ...strokeAttributes(stroke) });
+    this.#add("circle", { cx: x, cy: y, r: radius, fill, "fill-opacity": stroke.opacity ?? 1, ...strokeAttributes(stroke) });
   }
 
   text(text, { x, y }, { size = 12, weight = "normal", align = "start", turn = 0, halo = false } = {}) {
