@@ -1,4 +1,4 @@
-"""Times writing and reading `Network` files, beside networkx's own GraphML code.
+"""Times writing and reading `Network` files, beside networkx alone, which makes none of our checks.
 
 Usage: .venv/bin/python benchmarks/network_files.py
 """
@@ -15,7 +15,7 @@ from qiime2.sdk import PluginManager
 
 from q2_micronet.types.files import edge_list, gexf, graphml
 
-SIZES = [(3_000, 15_000), (1_001, 500_000)]
+SIZES = [(3_000, 15_000), (1_001, 200_000)]
 
 
 def network(n_nodes, n_edges):

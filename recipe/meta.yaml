@@ -21,7 +21,7 @@ requirements:
     # QIIME 2 is not on PyPI, so setup.py cannot name it.
     - qiime2 >=2022.11
     - q2-types >=2022.11
-    {% for requirement in data.get("install_requires", []) %}
+    {% for requirement in data.get("install_requires", []) if ";" not in requirement %}
     - {{ requirement.replace(">=", " >=") }}
     {% endfor %}
 

@@ -7,7 +7,7 @@ source scripts/common.sh
 
 venv=$PWD/.venv-latest
 framework='rachis==2026.4.*'
-from_sid=(q2-feature-table q2-types q2cli q2templates)
+from_sid=(q2-feature-table q2-taxa q2-types q2cli q2templates)
 
 gone() {
     echo "$1 has left its registry, so the latest stack cannot be built." >&2

@@ -21,7 +21,7 @@ if [[ -n $python ]]; then
 elif command -v apt-get >/dev/null; then
     python=/usr/bin/python3
     install_debian_packages ca-certificates chromium libopenblas0-pthread python3-numba python3-sklearn \
-        python3-venv q2-feature-table q2-types q2cli qiime
+        python3-venv q2-feature-table q2-taxa q2-types q2cli qiime
 else
     echo "Activate a QIIME 2 environment first: QIIME 2 is installed for you only on Debian 12." >&2
     exit 1

@@ -7,15 +7,17 @@ import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from pathlib import Path
+from uuid import uuid4
+from xml.etree import ElementTree
 
-import biom
-import networkx as nx
-import pandas as pd
 import pytest
 import qiime2
-from qiime2.sdk import PluginManager
+from qiime2.sdk import PluginManager, Result, usage
 
-import q2_micronet
+from q2_micronet.types.formats import IMPORTED
+
+ACTIONS = PluginManager().plugins["micronet"].actions
 
 pytestmark = pytest.mark.skipif(find_spec("q2galaxy") is None, reason="needs q2galaxy")
 
@@ -38,9 +40,19 @@ def tools(tmp_path_factory):
     return sorted(folder.glob("suite_*/qiime2__*.xml"))
 
 
-def test_every_action_becomes_a_tool(tools):
-    actions = PluginManager().plugins["micronet"].actions
-    assert {tool.stem for tool in tools} == {f"qiime2__micronet__{name}" for name in actions}
+@pytest.mark.parametrize("name", ACTIONS)
+def test_an_action_has_a_form_with_all_its_fields(tools, name):
+    tool = ElementTree.parse(tools[0].with_name(f"qiime2__micronet__{name}.xml"))
+    signature = ACTIONS[name].signature
+    fields = {field.get("name") for field in tool.iterfind("inputs//*")}
+    assert {*signature.inputs, *signature.parameters} - fields <= {"threads"}
+    assert {output.get("name") for output in tool.iterfind("outputs/*")} == set(signature.outputs)
+
+
+def test_the_import_tool_offers_every_format(tmp_path):
+    q2galaxy(tmp_path, "template", "builtins", ".")
+    form = ElementTree.parse(next(tmp_path.glob("suite_*/qiime2__tools__import.xml")))
+    assert {option.get("value") for option in form.iter("option")} >= set(IMPORTED)
 
 
 @pytest.mark.skipif(shutil.which("planemo") is None, reason="needs planemo on PATH")
@@ -52,29 +64,40 @@ def test_the_tools_lint_clean(tools):
     assert [error for error in errors if error[0] not in Q2GALAXY_ERRORS] == []
 
 
-def test_a_table_is_simulated_inferred_drawn_and_compared(tmp_path):
-    def run(action, **form):
-        (tmp_path / "form.json").write_text(json.dumps(form))
-        q2galaxy(tmp_path, "run", "micronet", action, "form.json")
+class GalaxyUsage(usage.ExecutionUsage):
+    """Runs an example's action as Galaxy does: from a form in JSON, with files in and files out."""
 
-    table, no_file = {"source_path": "table.qza"}, {"source_path": None}
-    run("simulate", template=no_file, n_samples=200, n_features=20, min_strength=1.0, zero_inflation=0.1)
-    simulated = qiime2.Artifact.load(tmp_path / "table.qza").view(biom.Table)
-    assert simulated.shape == (20, 200)
+    def action(self, action, inputs, outputs):
+        from q2galaxy.__main__ import run
 
-    run("infer", table=table, taxonomy=no_file, extra_tables=[no_file], metadata=[], covariates=[])
-    found = qiime2.Artifact.load(tmp_path / "network.qza").view(nx.Graph)
-    assert found.edges
-    assert nx.utils.graphs_equal(found, q2_micronet.infer(simulated))
+        signature = ACTIONS[action.action_id].signature
+        given = inputs.map_variables(lambda variable: variable.execute())
+        form = {
+            name: filled(given.get(name, spec.default)) for name, spec in signature.signature_order.items()
+        }
+        Path("form.json").write_text(json.dumps(form))
+        run.callback("micronet", action.action_id, "form.json")
+        variables = usage.Usage.action(self, action, inputs, outputs)
+        for name, variable in zip(signature.outputs, variables, strict=True):
+            (saved,) = Path().glob(f"{name}.qz?")
+            variable.value = Result.load(saved)
+        return variables
 
-    run("visualize", network={"source_path": "network.qza"}, taxonomy=no_file)
-    assert "html" in qiime2.Visualization.load(tmp_path / "visualization.qzv").get_index_paths()
-    (tmp_path / "visualization.qzv").unlink()
 
-    samples = pd.Index(json.loads(found.graph["samples"]), name="id")
-    pd.Series(["a", "b"] * (len(samples) // 2), samples, name="group").to_csv(
-        tmp_path / "groups.tsv", sep="\t"
-    )
-    metadata = [{"type": "tsv", "source": {"source_path": "groups.tsv"}}]
-    run("compare_groups", table=table, metadata=metadata, group_column="group", permutations=19)
-    assert "html" in qiime2.Visualization.load(tmp_path / "visualization.qzv").get_index_paths()
+def filled(value):
+    """Return a value as Galaxy puts it in a form."""
+    if isinstance(value, list):
+        return [filled(item) for item in value]
+    if isinstance(value, qiime2.Artifact):
+        return dict.fromkeys(("source_path", "staging_path"), value.save(str(uuid4())))
+    if isinstance(value, qiime2.Metadata | qiime2.MetadataColumn):
+        file = {"type": "tsv", "source": {"source_path": value.save(f"{uuid4()}.tsv")}}
+        return [file] if isinstance(value, qiime2.Metadata) else file | {"column": ["2"]}
+    return value
+
+
+@pytest.mark.parametrize("name", ACTIONS)
+def test_an_action_runs_from_its_form_and_passes_its_examples_checks(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    next(iter(ACTIONS[name].examples.values()))(GalaxyUsage())
+    assert {path.stem for path in tmp_path.glob("*.qz?")} >= set(ACTIONS[name].signature.outputs)

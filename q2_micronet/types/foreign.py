@@ -1,5 +1,6 @@
 """Makes a network of what a file held: a table of pairs, or the graph that a library has parsed."""
 
+import gc
 import json
 import math
 import re
@@ -25,6 +26,8 @@ _CYTOSCAPE_COLUMNS = {"SUID", "shared name", "shared interaction"}
 @contextmanager
 def parsing(title: str) -> Iterator[None]:
     """Report a parser's failure as the file's fault. networkx raises all kinds of errors on a bad one."""
+    collecting = gc.isenabled()
+    gc.disable()  # looking for garbage among the parser's objects would take as long as making them
     try:
         yield
     except (InputError, MemoryError):
@@ -32,6 +35,9 @@ def parsing(title: str) -> Iterator[None]:
     except Exception as error:
         cause = f"it cannot have {error}" if isinstance(error, KeyError) else str(error)[:300]
         raise InputError(f"The file is damaged, cut short or not {title}: {cause}.") from error
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def require_size(n_nodes: int, n_pairs: int) -> None:

@@ -1,0 +1,9 @@
+channels:
+  - https://packages.qiime2.org/qiime2/2026.7/qiime2/released
+  - conda-forge
+  - bioconda
+dependencies:
+  - rachis-qiime2
+  - pip
+  - pip:
+      - ..  # the checkout that holds this file

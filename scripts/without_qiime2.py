@@ -1,0 +1,14 @@
+"""A pytest plugin that skips, and says so, whatever imports QIIME 2, which conda-forge does not have."""
+
+import sys
+
+import pytest
+
+
+class Skipper:
+    def find_spec(self, name, path=None, target=None):
+        if name in ("qiime2", "q2_types"):
+            pytest.skip("needs QIIME 2", allow_module_level=True)
+
+
+sys.meta_path.append(Skipper())
