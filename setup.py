@@ -25,7 +25,6 @@ setup(
         "plotly>=5.18",
         # plotly 6 needs a newer narwhals than QIIME 2 2024.10 has. Only plotly's JavaScript is used.
         "plotly<6; python_version < '3.11'",
-        "rustworkx>=0.15",
         "scipy>=1.10",
         "threadpoolctl>=3.1",
     ],

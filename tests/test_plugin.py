@@ -61,4 +61,4 @@ def imports_of(program):
 
 def test_loading_the_plugin_imports_nothing_slow():
     loaded = imports_of("import q2_micronet.plugin_setup") - imports_of("import q2_types.plugin_setup")
-    assert loaded & {"numba", "plotly", "rustworkx", "sklearn"} == set()
+    assert loaded & {"numba", "plotly", "sklearn"} == set()

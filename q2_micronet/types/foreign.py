@@ -19,6 +19,7 @@ from q2_micronet.views import DIRECTED_VERSION, FORMAT_VERSION
 
 MOST_NODES = 100_000
 MOST_PAIRS = 1_000_000
+MOST_STEPS = 10_000_000_000  # the centralities follow every edge from every node
 
 _CYTOSCAPE_COLUMNS = {"SUID", "shared name", "shared interaction"}
 
@@ -41,10 +42,10 @@ def parsing(title: str) -> Iterator[None]:
 
 
 def require_size(n_nodes: int, n_pairs: int) -> None:
-    if n_nodes > MOST_NODES or n_pairs > MOST_PAIRS:
+    if n_nodes > MOST_NODES or n_pairs > MOST_PAIRS or n_nodes * n_pairs > MOST_STEPS:
         raise InputError(
-            f"An import takes at most {MOST_NODES:,} features and {MOST_PAIRS:,} pairs, and the file has "
-            "more. Keep only the pairs that pass the tool's cut."
+            f"An import takes at most {MOST_NODES:,} features, {MOST_PAIRS:,} pairs and {MOST_STEPS:,} for "
+            "their product, and the file has more. Keep only the pairs that pass the tool's cut."
         )
 
 

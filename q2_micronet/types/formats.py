@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -34,13 +35,16 @@ def read(file: Any, importing: bool) -> nx.Graph:
     """Return the graph of a file. What is already stored is held to less, so that it always opens."""
     if type(file).__name__ in _STORED and not importing:
         return codec(type(file)).read(str(file), strict=False)
-    paths = list(file.path.iterdir()) if file.path.is_dir() else [file.path]
-    if (megabytes := max(path.stat().st_size for path in paths) / 1e6) > MOST_MEGABYTES:
+    return codec(type(file)).read(str(_within_limit(file.path)))
+
+
+def _within_limit(path: Path) -> Path:
+    if (megabytes := path.stat().st_size / 1e6) > MOST_MEGABYTES:
         raise InputError(
             f"The file has {megabytes:,.0f} MB, and an import takes {MOST_MEGABYTES} at most. Keep only "
             "the pairs that pass the tool's cut."
         )
-    return codec(type(file)).read(str(file))
+    return path
 
 
 @contextmanager
@@ -84,6 +88,12 @@ class CytoscapeFormat(_NetworkFile):
 
 class AssociationMatrixFormat(_NetworkFile):
     """A square table of signed strengths, with the features as its rows and its columns."""
+
+    def _validate_(self, level: str) -> None:
+        # Not as a network: it may hold p-values, or more pairs than an import takes before their cut.
+        with as_validation_error():
+            if level == "max":
+                codec(type(self)).read_pairs(_within_limit(self.path))
 
 
 class FlashWeaveFormat(_NetworkFile):

@@ -135,8 +135,23 @@ def test_p_values_that_are_no_p_values_are_refused(tmp_path):
         load(tmp_path, "AssociationMatrixDirectoryFormat")
 
 
+def test_a_folder_holds_two_matrices_and_p_values_are_no_network(tmp_path):
+    with pytest.raises(ValidationError, match="one matrix of strengths"):
+        load(SAMPLES / "fastspar/pvalues.tsv", "AssociationMatrixFormat")
+    shutil.copytree(SAMPLES / "fastspar", tmp_path / "all")
+    shutil.copy(SAMPLES / "fastspar/pvalues.tsv", tmp_path / "all/covariances.tsv")
+    with pytest.raises(ValidationError, match="covariances"):
+        load(tmp_path / "all")
+
+
+def test_the_limit_on_pairs_applies_after_the_cut(monkeypatch):
+    monkeypatch.setattr(foreign, "MOST_PAIRS", len(WEIGHTS))
+    assert weights(load(SAMPLES / "fastspar")) == WEIGHTS
+
+
 @pytest.mark.parametrize(
-    ("module", "limit"), [(foreign, "MOST_NODES"), (foreign, "MOST_PAIRS"), (formats, "MOST_MEGABYTES")]
+    ("module", "limit"),
+    [(foreign, "MOST_NODES"), (foreign, "MOST_PAIRS"), (foreign, "MOST_STEPS"), (formats, "MOST_MEGABYTES")],
 )
 def test_a_file_past_a_limit_is_refused(module, limit, monkeypatch):
     monkeypatch.setattr(module, limit, 0)

@@ -40,7 +40,11 @@ def test_the_actions_take_it():
 
 def test_a_directed_network_of_format_version_2_opens_whole(same, tmp_path):
     _, graph = opened_whole(KEPT.with_name("network-version-2.qza"), same, tmp_path)
-    assert (type(graph), graph.graph["format_version"], graph.graph["forecast_gain"]) == (nx.DiGraph, 2, 0.125)
+    assert (type(graph), graph.graph["format_version"], graph.graph["forecast_gain"]) == (
+        nx.DiGraph,
+        2,
+        0.125,
+    )
     assert (graph["b"]["007"]["weight"], graph["007"]["b"]["weight"]) == (0.5, -0.25)
     assert (graph["diet"]["b"]["lag"], graph.nodes["b"]["in_degree"]) == (7, 2)
 

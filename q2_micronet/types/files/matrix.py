@@ -21,11 +21,16 @@ P_VALUE_CUT = 0.05
 def read(path: str) -> nx.Graph:
     """Return the pairs that are not zero, or with p-values those under the cut."""
     files = [Path(path)] if Path(path).is_file() else [f for f in Path(path).iterdir() if f.name[0] != "."]
-    strengths, *others = sorted(files, key=lambda file: bool(re.fullmatch(P_VALUE_FILE, file.name)))
-    ids, weight = _pairs(strengths, share=False)
+    others = [file for file in files if re.fullmatch(P_VALUE_FILE, file.name)]
+    if len(others) > 1 or len(files) - len(others) != 1:
+        raise InputError(
+            "Give one matrix of strengths, alone or in a folder with one matrix of p-values, which has "
+            f"'pval' in its name. There are {name_some(sorted(file.name for file in files))}."
+        )
+    ids, weight = read_pairs(*set(files) - set(others))
     values, kept, facts = {"weight": weight}, np.abs(weight) > 0, {}
     for file in others:
-        same_ids, p_value = _pairs(file, share=True)
+        same_ids, p_value = read_pairs(file, share=True)
         if differing := sorted(set(ids) ^ set(same_ids)):
             raise InputError(f"Only one of the two matrices has {name_some(differing)}.")
         values |= {"p_value": p_value, "q_value": benjamini_hochberg(np.nan_to_num(p_value, nan=1))}
@@ -39,7 +44,7 @@ def read(path: str) -> nx.Graph:
     return foreign.from_columns(ends, columns, {id_: {} for id_ in ids}, facts)
 
 
-def _pairs(path: Path, share: bool) -> tuple[list[str], np.ndarray]:
+def read_pairs(path: Path, *, share: bool = False) -> tuple[list[str], np.ndarray]:
     """Return the sorted features, and the value of each pair. One triangle may be empty or all zeros."""
     ids, matrix = _square(text.read_lines(path) or [""], share)
     rows, columns = np.triu_indices(len(ids), 1)
