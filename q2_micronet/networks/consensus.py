@@ -1,11 +1,12 @@
 """Modules that repeat: the consensus of many partitions, each of a graph that the study could have given."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
-from q2_micronet.core.runtime import Workers, blocks, kernel
+from q2_micronet.core.runtime import Workers, blocks, lean_kernel
 from q2_micronet.networks.louvain import louvain
 from q2_micronet.networks.modules import by_size
 from q2_micronet.networks.topology import LEAST_PROBABILITY, Pairs, Topology
@@ -39,8 +40,7 @@ def consensus_modules(pairs: Pairs, pool: Workers) -> Consensus:
     positive = pairs.only(pairs.all.sign > 0)
     source, target = positive.all.source, positive.all.target
 
-    by_node = np.ascontiguousarray(draws.T)
-    modules = _average_linkage(positive.all, by_node, pool)
+    modules = _average_linkage(positive.all, draws, pool)
 
     # Modularity puts every node somewhere, however faint its links, and a tie leaves a sure one out.
     inside = modules[source] == modules[target]
@@ -49,7 +49,7 @@ def consensus_modules(pairs: Pairs, pool: Workers) -> Consensus:
     modules = positive.all.only(inside & held[source] & held[target]).components()
     start, end = positive.all.both_ways()
     loose = np.flatnonzero(np.tile(positive.selected, 2) & (np.bincount(modules)[modules[start]] == 1))
-    together = np.count_nonzero(by_node[start[loose]] == by_node[end[loose]], axis=1)
+    together = np.count_nonzero(draws[:, start[loose]] == draws[:, end[loose]], axis=0)
     loose = loose[np.argsort(-together, kind="stable")]
     joining = np.zeros(len(source), dtype=bool)
     joining[loose[np.unique(start[loose], return_index=True)[1]] % max(len(source), 1)] = True
@@ -116,7 +116,7 @@ def _draw_partitions(pairs: Pairs, pool: Workers) -> np.ndarray:
     return np.vstack(pool.map(partition, draw_blocks(count, pairs)))
 
 
-def _average_linkage(links: Topology, by_node: np.ndarray, pool: Workers) -> np.ndarray:
+def _average_linkage(links: Topology, draws: np.ndarray, pool: Workers) -> np.ndarray:
     """Merge groups while their members are together in over half of the draws, on average.
 
     That takes a matrix of all pairs, so a large network is first cut into blocks, by Louvain's method on
@@ -125,9 +125,8 @@ def _average_linkage(links: Topology, by_node: np.ndarray, pool: Workers) -> np.
     n, ends = links.n_nodes, np.array([links.source, links.target])
     nodes, coarse = np.flatnonzero(links.degree()), np.zeros(n, dtype=np.int64)
     if len(nodes) > 2 * _NODES_A_BLOCK:
-        apart = np.empty(ends.shape[1])
-        _share_apart(by_node, ends[0], ends[1], apart)
-        coarse[:] = louvain(ends, 1 - apart[None], np.arange(n)[None], np.arange(n))[0]
+        together = sum((row[ends[0]] == row[ends[1]] for row in draws), np.zeros(ends.shape[1])) / len(draws)
+        coarse[:] = louvain(ends, together[None], np.arange(n)[None], np.arange(n))[0]
     sizes = np.bincount(coarse[nodes])
     # Small blocks share a matrix, and one above that size has its own.
     block = np.cumsum(np.diff(np.cumsum(sizes) // _NODES_A_BLOCK, prepend=0) > 0)
@@ -137,10 +136,9 @@ def _average_linkage(links: Topology, by_node: np.ndarray, pool: Workers) -> np.
         """Return pairs of nodes, one for each merger."""
         if not 1 < len(members) <= _MOST_NODES_A_BLOCK:
             return np.column_stack([members[:-1], members[1:]])
-        one, other = np.triu_indices(len(members), 1)
-        apart = np.empty(len(one))
-        _share_apart(by_node[members], one, other, apart)
-        tree = linkage(apart, "average")
+        apart = np.zeros(math.comb(len(members), 2), dtype=np.uint32)
+        _count_apart(draws.take(members, axis=1), apart)
+        tree = linkage(apart / len(draws), "average")
         joined = tree[tree[:, 2] < 0.5, :2].astype(np.int64)
         member = members.tolist()  # one of each node or group of the tree
         for first in joined[:, 0].tolist():
@@ -152,16 +150,20 @@ def _average_linkage(links: Topology, by_node: np.ndarray, pool: Workers) -> np.
     return Topology(n, one, other, one).components()
 
 
-@kernel
-def _share_apart(by_node: np.ndarray, one: np.ndarray, other: np.ndarray, shares: np.ndarray) -> None:
-    for k in range(len(shares)):
-        mine, theirs, apart = by_node[one[k]], by_node[other[k]], np.int32(0)
-        for draw in range(len(mine)):
-            apart = np.int32(apart + np.int32(mine[draw] != theirs[draw]))
-        shares[k] = apart / len(mine)
+@lean_kernel
+def _count_apart(draws: np.ndarray, apart: np.ndarray) -> None:
+    """Count the draws that part each pair, in the order of SciPy's condensed matrices."""
+    n, first = draws.shape[1], 0
+    for i in range(n):
+        counts = apart[first : first + n - i - 1]
+        first += len(counts)
+        for draw in range(len(draws)):
+            own, later = draws[draw, i], draws[draw, i + 1 :]
+            for j in range(len(counts)):
+                counts[j] += later[j] != own
 
 
-@kernel
+@lean_kernel
 def _count_company(
     draws: np.ndarray, members: np.ndarray, bounds: np.ndarray, counts: np.ndarray, company: np.ndarray
 ) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from q2_micronet.core.runtime import SERIAL, Workers, kernel
+from q2_micronet.core.runtime import SERIAL, Workers, lean_kernel
 from q2_micronet.networks.topology import Topology
 
 # Lengths are in units at which a disc of n nodes has a radius of about √n.
@@ -82,7 +82,7 @@ def _place_discs(topology: Topology, discs: np.ndarray, radii: np.ndarray) -> np
     return centres
 
 
-@kernel
+@lean_kernel
 def _pack(spots: np.ndarray, links: np.ndarray, radii: np.ndarray, centres: np.ndarray) -> None:
     """Put each disc in turn on the free spot nearest to the middle and to the discs it is linked with."""
     x, y, remoteness, clearance = spots[0], spots[1], spots[2], spots[3]
@@ -165,7 +165,7 @@ def _turn_in_rings(spots: np.ndarray, lean: np.ndarray, start: np.ndarray, end: 
     return points
 
 
-@kernel
+@lean_kernel
 def _relax(
     state: np.ndarray, discs: np.ndarray, limits: np.ndarray, ends: np.ndarray, stiffness: np.ndarray
 ) -> None:

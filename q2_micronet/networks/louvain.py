@@ -6,7 +6,7 @@ a BSD-like licence have no signed modularity.
 
 import numpy as np
 
-from q2_micronet.core.runtime import kernel
+from q2_micronet.core.runtime import lean_kernel
 
 _LEAST_GAIN = 1e-9
 
@@ -28,7 +28,7 @@ def louvain(
     return partitions
 
 
-@kernel
+@lean_kernel
 def _louvain(
     ends: np.ndarray,
     weights: np.ndarray,

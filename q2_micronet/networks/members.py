@@ -105,7 +105,10 @@ def module_scores(members: Members, pool: Workers) -> pd.DataFrame:
     rest[own] = 0
     matrix = scipy.sparse.csr_matrix(table.matrix_data)
     matrix = scipy.sparse.vstack([matrix[own], scipy.sparse.csr_matrix(rest @ matrix)])
-    study = prepare_study([biom.Table(matrix, [*map(str, own), "-1"], table.ids())], 0.0)
+    try:
+        study = prepare_study([biom.Table(matrix, [*map(str, own), "-1"], table.ids())], 0.0)
+    except InputError as error:
+        raise InputError(f"Module scores need a table that a network could come from. {error}") from None
     rows = study.tables[0].feature_ids.astype(int)
     scores = (
         members.indicator()[:, rows[rows >= 0]].astype(np.float32) @ discretize(study, pool).values[rows >= 0]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from q2_micronet.core.runtime import SERIAL, Workers, blocks, kernel, progress
+from q2_micronet.core.runtime import SERIAL, Workers, blocks, lean_kernel, progress
 from q2_micronet.networks.topology import Topology
 
 _STEPS_A_TASK = 1_000_000
@@ -62,7 +62,7 @@ def shortest_paths(topology: Topology, pool: Workers = SERIAL) -> Paths:
     )
 
 
-@kernel
+@lean_kernel
 def _search(
     starts: np.ndarray,
     neighbors: np.ndarray,

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.special
 
-from q2_micronet.core.runtime import Workers, kernel
+from q2_micronet.core.runtime import Workers, lean_kernel
 from q2_micronet.networks.consensus import Consensus, draw_blocks, noise
 from q2_micronet.networks.topology import Pairs
 
@@ -44,7 +44,7 @@ def find_roles(pairs: Pairs, consensus: Consensus, pool: Workers) -> dict[str, n
     return {"zi": zi, "pi": pi, "role": _ROLES[role], "role_confidence": confidence.round(3)}
 
 
-@kernel
+@lean_kernel
 def _zi_pi(
     starts: np.ndarray,
     neighbors: np.ndarray,
