@@ -1,12 +1,11 @@
-"""Times node statistics, and how fast a network's page is built, opened and panned.
+"""Times how fast a network's page is built, opened and panned.
 
-    .venv/bin/python benchmarks/page.py [--pages-only]
+    .venv/bin/python benchmarks/page.py
 
 Needs Chromium on PATH. It draws without a graphics card, which is the slow case.
 """
 
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,29 +18,16 @@ from playwright.sync_api import Browser, sync_playwright
 from q2_micronet import visualize
 from q2_micronet.networks.node_statistics import annotate
 
-# Drags the network for 60 frames, and returns the milliseconds that each took.
 PAN = """async () => {
   const canvas = document.querySelector("#drawing canvas");
   const { x, y } = canvas.getBoundingClientRect();
-  const frames = [];
-  let last = await new Promise(requestAnimationFrame);
   for (let step = 0; step < 60; step++) {
-    canvas.dispatchEvent(new PointerEvent("pointermove", { clientX: x + 40 + 4 * step, clientY: y + 40 }));
-    const now = await new Promise(requestAnimationFrame);
-    frames.push(now - last);
-    last = now;
+    const at = { buttons: 1, clientX: x + 40 + 4 * step, clientY: y + 40 };
+    canvas.dispatchEvent(new PointerEvent("pointermove", at));
+    await new Promise(requestAnimationFrame);
   }
-  return frames;
 }"""
-# The page's last script draws the network, so the first frame after that script holds it.
-WATCH = """window.networkShown = new Promise((done) => {
-  const look = () => {
-    if (document.querySelector("#details h3")) setTimeout(() => done(performance.now()));
-    else requestAnimationFrame(look);
-  };
-  requestAnimationFrame(look);
-})"""
-OPENED = "async () => [await networkShown, await chartsDrawn.then(() => performance.now())]"
+CHARTS = "import('shell/plot.js').then((plot) => plot.chartsDrawn()).then(() => null)"
 
 
 def network(n_nodes: int, n_edges: int, n_pairs: int = 0) -> nx.Graph:
@@ -65,30 +51,32 @@ def network(n_nodes: int, n_edges: int, n_pairs: int = 0) -> nx.Graph:
     return graph
 
 
-def timed(function: Callable, *arguments: object) -> str:
-    wall, cpu = time.perf_counter(), time.process_time()
-    function(*arguments)
-    return f"{time.perf_counter() - wall:.3f} s ({time.process_time() - cpu:.3f} s CPU)"
-
-
-def time_page(browser: Browser, graph: nx.Graph) -> None:
+def time_page(browser: Browser, graph: nx.Graph, folder: Path) -> None:
     annotate(graph)
-    with tempfile.TemporaryDirectory() as folder:
-        print(f"  built in {timed(visualize, folder, graph)}")
-        page = browser.new_page(viewport={"width": 1400, "height": 1000})
-        page.add_init_script(WATCH)
-        devtools = page.context.new_cdp_session(page)
-        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
-        page.goto((Path(folder) / "index.html").as_uri())
-        shown, whole = page.evaluate(OPENED)
-        metrics = {item["name"]: item["value"] for item in devtools.send("Performance.getMetrics")["metrics"]}
-        print(f"  network shown after {shown / 1000:.2f} s")
-        print(f"  every chart after {whole / 1000:.2f} s ({metrics['ThreadTime']:.2f} s main-thread CPU)")
-        page.hover("#drawing canvas", position={"x": 30, "y": 40})
-        page.mouse.down()
-        frames = page.evaluate(PAN)
-        print(f"  panned at {1000 / np.mean(frames):.0f} frames a second; slowest frame {max(frames):.0f} ms")
-        page.close()
+    started = time.process_time()
+    visualize(folder, graph)
+    times = {"building": time.process_time() - started}
+    page = browser.new_page(viewport={"width": 1400, "height": 1000})
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def spent(step: Callable[[], object]) -> float:
+        def clock() -> float:
+            page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
+
+        before = clock()
+        step()
+        return clock() - before
+
+    times["opening"] = spent(lambda: (page.goto((folder / "index.html").as_uri()), page.evaluate(CHARTS)))
+    times["moving the slider"] = spent(lambda: page.press("#cut", "ArrowLeft"))
+    page.hover("#drawing canvas", position={"x": 30, "y": 40})
+    page.mouse.down()
+    times["a frame of panning"] = spent(lambda: page.evaluate(PAN)) / 60
+    print("  CPU seconds:", ", ".join(f"{name} {seconds:.3f}" for name, seconds in times.items()))
+    page.close()
 
 
 def main() -> None:
@@ -97,15 +85,10 @@ def main() -> None:
     flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        for sizes in [(335, 900, 0), (3_000, 15_000, 0), (1_000, 4_000, 499_500)]:
+        for sizes in [(335, 900, 0), (1_000, 20_000, 0), (1_000, 4_000, 499_500)]:
             print("Page of {:,} nodes, {:,} edges and {:,} stored pairs".format(*sizes[:2], max(sizes)))
-            time_page(browser, network(*sizes))
-    if "--pages-only" not in sys.argv:
-        for sizes in [(127, 300), (335, 900), (1_000, 4_000), (3_000, 15_000), (10_000, 50_000)]:
-            print(
-                "Node statistics of {:,} nodes and {:,} edges:".format(*sizes),
-                timed(annotate, network(*sizes)),
-            )
+            with tempfile.TemporaryDirectory() as folder:
+                time_page(browser, network(*sizes), Path(folder))
 
 
 if __name__ == "__main__":

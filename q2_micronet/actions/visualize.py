@@ -31,13 +31,13 @@ def visualize(
     graph = with_edges(network, selected_edges(network))
     add_taxonomy(graph, taxonomy)
     columns = pd.DataFrame() if metadata is None else metadata_by_node(graph, metadata.to_dataframe())
-    observed = None
-    if table is not None or measurements is not None:
-        observed = observe(graph, table, None if measurements is None else measurements.to_dataframe())
+    measured = None if measurements is None else measurements.to_dataframe()
     with workers(1):
         _complete_statistics(graph)
-        findings = Findings(graph, describe_network(graph), against_chance(graph, np.random.default_rng(0)))
-    write_network_page(output_dir, network, findings, columns, observed)
+        observed = None if table is None and measured is None else observe(graph, table, measured)
+        chance = against_chance(graph, np.random.default_rng(0))
+        findings = Findings(graph, describe_network(graph), chance, observed)
+    write_network_page(output_dir, network, findings, columns)
 
 
 def _complete_statistics(graph: Graph) -> None:

@@ -8,8 +8,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from q2_micronet.core.runtime import SERIAL
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks.taxonomy import feature_keys
+from q2_micronet.networks.members import find_members
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,10 @@ def observe(graph: nx.Graph, table: biom.Table | None, measurements: pd.DataFram
 
 
 def _shares(graph: nx.Graph, table: biom.Table) -> pd.DataFrame:
-    rows = {str(feature): row for row, feature in enumerate(table.ids("observation"))}
-    keys = feature_keys(graph, rows)
-    values = table.matrix_data.tocsr()[[rows[key] for key in keys.values()]].toarray()
+    rows = find_members(table, graph, 1, SERIAL).rows
     totals = table.sum("sample")
-    return pd.DataFrame(
-        (values / np.where(totals > 0, totals, np.nan)).T, table.ids().astype(str), list(keys)
-    )
+    values = table.matrix_data.tocsr()[list(rows.values())].toarray() / np.where(totals > 0, totals, np.nan)
+    return pd.DataFrame(values.T, table.ids().astype(str), list(rows))
 
 
 def _measured(graph: nx.Graph, measurements: pd.DataFrame) -> pd.DataFrame:

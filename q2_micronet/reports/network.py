@@ -13,6 +13,7 @@ from q2_micronet.networks.chance import Chance
 from q2_micronet.networks.filtering import own_cut, runners_up
 from q2_micronet.networks.node_statistics import CONNECTOR_PI, HUB_ZI, STATISTICS
 from q2_micronet.networks.observations import Observations
+from q2_micronet.networks.samples import found_by_inference
 from q2_micronet.networks.taxonomy import RANKS, feature_keys, labels
 from q2_micronet.networks.topology import selected_edges, shape_of
 from q2_micronet.reports.page import write_page
@@ -42,18 +43,16 @@ class Findings:
     graph: nx.Graph  # the selected edges, with the nodes' statistics and taxonomy
     properties: dict[str, float]
     chance: Chance | None
+    observed: Observations | None
 
 
 def write_network_page(
-    output_dir: str,
-    network: nx.Graph,
-    findings: Findings,
-    metadata: pd.DataFrame,
-    observed: Observations | None,
+    output_dir: str, network: nx.Graph, findings: Findings, metadata: pd.DataFrame
 ) -> None:
     """Write the page, with its tables. `metadata` has a row a node."""
     graph, recorded, chance = findings.graph, network.graph, findings.chance
-    factors = [f"factor_{k + 1}" for k in range(len(json.loads(recorded.get("factor_scores", "[]"))))]
+    samples = found_by_inference(network).rename_axis("id").reset_index()
+    factors = [name for name in samples if name.startswith("factor_")]
     nodes = _node_table(graph, factors)
     taken = {*_NODE_COLUMNS, *factors, "id", "label", "index"}
     keys = {name: f"{name} (metadata)" if name in taken else name for name in metadata}
@@ -70,7 +69,7 @@ def write_network_page(
 
     properties = pd.Series(findings.properties, dtype=object).dropna()
     properties = pd.DataFrame({"property": properties.index, "value": properties.array})
-    samples = _sample_table(recorded, factors)
+    looked_for = {"factors": "factor_scores" in recorded, "groups": "sample_groups" in recorded}
     data = {
         "directed": graph.is_directed(),
         "nodes": nodes,
@@ -85,14 +84,9 @@ def write_network_page(
         "properties": properties,
         "structure": chance and {"robustness": chance.robustness.to_dict("list"), "chance": chance.tests},
         "factors": factors,
-        "hidden": None
-        if samples is None
-        else {
-            "samples": samples,
-            "lookedForFactors": "factor_scores" in recorded,
-            "lookedForGroups": "sample_groups" in recorded,
-        },
-        "values": observed and _values(observed, nodes.index, np.union1d(*positions.values())),
+        "hidden": {"samples": samples, "lookedFor": looked_for} if any(looked_for.values()) else None,
+        "values": findings.observed
+        and _values(findings.observed, nodes.index, np.union1d(*positions.values())),
         "run": {name: recorded[name] for name in _RUN_FACTS if name in recorded}
         | {
             name: json.loads(recorded[name])
@@ -101,12 +95,9 @@ def write_network_page(
         },
     }
     downloads = {"nodes.tsv": nodes, "edges.tsv": edges, "properties.tsv": properties}
-    if samples is not None and samples.shape[1] > 1:
-        downloads["samples.tsv"] = samples
-    write_page(output_dir, "network", "Microbial network", data, downloads)
-    if "samples.tsv" in downloads:  # again for QIIME 2, which needs every ID exactly as it is
-        exact = downloads["samples.tsv"].rename(columns={"id": "sample-id", "group": "hidden_group"})
-        exact.to_csv(Path(output_dir) / "sample-metadata.tsv", sep="\t", index=False)
+    write_page(output_dir, "network", "Microbial network", data, downloads | {"samples.tsv": samples})
+    if samples.shape[1] > 1:  # again for QIIME 2, which needs every ID exactly as it is
+        samples.to_csv(Path(output_dir) / "sample-metadata.tsv", sep="\t", index=False)
 
 
 def metadata_by_node(graph: nx.Graph, metadata: pd.DataFrame) -> pd.DataFrame:
@@ -139,20 +130,8 @@ def _edge_table(edges: list[tuple[str, str, dict]], names: pd.Series, directed: 
         columns=["source", "target", "source_label", "target_label", "shape"],
     )
     rest = pd.DataFrame([edge for *_, edge in edges], columns=[*_EDGE_NUMBERS, *_EDGE_TEXTS])
-    rest = rest.astype(dict.fromkeys(_EDGE_NUMBERS, float) | dict.fromkeys(_EDGE_TEXTS, object))
+    rest = rest.assign(**{name: pd.to_numeric(rest[name], errors="coerce") for name in _EDGE_NUMBERS})
     return table.join(rest).iloc[np.lexsort((-rest["weight"].abs(), -rest["score"], rest["q_value"]))]
-
-
-def _sample_table(recorded: dict, factors: list[str]) -> pd.DataFrame | None:
-    """Return each sample's factor scores and group, if hidden structure was looked for."""
-    if "samples" not in recorded or recorded.keys().isdisjoint({"factor_scores", "sample_groups"}):
-        return None
-    scores = dict(zip(factors, json.loads(recorded.get("factor_scores", "[]")), strict=True))
-    table = pd.DataFrame({"id": json.loads(recorded["samples"]), **scores})
-    groups = json.loads(recorded.get("sample_groups", "[]"))
-    if max(groups, default=-1) >= 0:
-        table["group"] = [f"group {group + 1}" if group >= 0 else None for group in groups]
-    return table
 
 
 def _values(observed: Observations, ids: pd.Index, linked: np.ndarray) -> dict:

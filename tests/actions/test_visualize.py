@@ -45,14 +45,14 @@ def test_sample_scores_load_as_metadata(network, tmp_path):
     visualize(tmp_path, network)
     found = qiime2.Metadata.load(str(tmp_path / "sample-metadata.tsv")).to_dataframe()
     assert found["factor_1"].to_dict() == {"s1": -1.5, "s2": 0, "-3": 2}
-    assert found["hidden_group"].dropna().to_dict() == {"s1": "group 1", "-3": "group 1"}
+    assert found["sample_group"]["s1"] == found["sample_group"]["-3"] != found["sample_group"]["s2"]
 
 
 @pytest.mark.parametrize(
     ("inputs", "message"),
     [
         ({"metadata": metadata_of(["s1"], age=[3])}, r"'s1'.*one row a feature"),
-        ({"table": biom.Table(np.ones((1, 1)), ["z"], ["s1"])}, "`table` has none of the network's nodes"),
+        ({"table": biom.Table(np.ones((1, 1)), ["z"], ["s1"])}, "none of the network's taxa"),
         ({"table": biom.Table(np.ones((1, 1)), ["a"], ["z"])}, "`table` has none of the network's samples"),
         ({"measurements": metadata_of(["s1"], age=[3])}, "`measurements` has none of the network's nodes"),
     ],

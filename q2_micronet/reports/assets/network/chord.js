@@ -84,7 +84,7 @@ export class ChordDiagram extends Figure {
         { title: "Edges", items: this.#colour.value === "sign" ? signs : [] },
       ],
       settings: [...this.#shown.settings, ...this.#controls.settings()],
-      note: `A ribbon's width is its number of edges${DATA.directed ? ", in either direction" : ""}.`,
+      note: `A ribbon's width is its number of edges${DATA.directed ? ", in either direction" : ""}; those within a group are paler.`,
     });
   }
 
@@ -99,21 +99,25 @@ export class ChordDiagram extends Figure {
     const radius = Math.round(Math.max(room - name - ARC_WIDTH - 14, room / 2.5));
     if (!this.#arcs.length) painter.text("No edges", centre, { align: "middle" });
     const at = (angle) => through(onCircle(centre, radius, angle));
-    const curve = (from, to) => {
-      const depth = Math.max(0, 1 - 0.9 * Math.acos(Math.cos(to - from))) * 0.9;
+    const curve = (from, to, inner) => {
+      const depth = Math.max(0, 1 - (inner ? 0.9 : 2.5) * Math.acos(Math.cos(to - from))) * 0.75;
       const middle = (from + to) / 2 + (Math.abs(to - from) > Math.PI ? Math.PI : 0);
       return `Q${through(onCircle(centre, radius * depth, middle))} ${at(to)}`;
     };
-    const ribbons = this.#ribbons.map(({ spans: [[a, b], [c, d]], ...ribbon }) => ({
-      ...ribbon,
-      outline: `M${at(a)}${arc(centre, radius, a, b)}${curve(b, c)}${arc(centre, radius, c, d)}${curve(d, a)}Z`,
-    }));
+    const ribbons = this.#ribbons.map(({ spans: [[a, b], [c, d]], ends, ...ribbon }) => {
+      const inner = ends[0] === ends[1];
+      const far = inner ? arc(centre, radius, b, d) : curve(b, c) + arc(centre, radius, c, d);
+      const outline = `M${at(a)}${arc(centre, radius, a, b)}${far}${curve(d, a, inner)}Z`;
+      return { ...ribbon, outline, opacity: inner ? 0.3 : 0.7 };
+    });
     const arcs = this.#arcs.map((group) => ({
       ...group,
       hint: `${group.label}\n${counted(group.total, "edge end")}`,
       outline: band(centre, radius + 2, radius + 2 + ARC_WIDTH, group.from, group.to),
     }));
-    painter.layer("ribbons", () => ribbons.forEach(({ outline, color }) => painter.path(outline, color, null, 0.55)));
+    painter.layer("ribbons", () =>
+      ribbons.forEach(({ outline, color, opacity }) => painter.path(outline, color, null, opacity)),
+    );
     painter.layer("groups", () => arcs.forEach(({ outline, color }) => painter.path(outline, color, nodeOutline(4))));
     const names = [...arcs]
       .sort((a, b) => b.total - a.total)

@@ -7,8 +7,8 @@ const HUB_DEPTH = 0.42; // how far from the centre the edges of a group gather
 
 /** The nodes of each group that `keeps` keeps, with their closest kin side by side. */
 export function orderedGroups({ key, groups }, keeps) {
-  const kin = ({ module, taxon, label }) =>
-    (key === "module" ? [module, taxon, label] : [taxon, module, label]).join(" ");
+  const kin = ({ module, taxon, degree }) =>
+    (key === "module" ? [module, taxon, degree] : [taxon, module, degree]).join(" ");
   return groups
     .map((group) => ({
       ...group,

@@ -10,7 +10,7 @@ import { groupBy, inOrder, known, sum } from "shell/values.js";
 
 const FACTORS = DATA.factors.map((key, i) => ({ key, label: `Factor ${i + 1}` }));
 
-function describe({ samples, lookedForFactors, lookedForGroups }, groups) {
+function describe({ samples, lookedFor }, groups) {
   const { effective_samples } = DATA.run;
   const loaded = ({ key }) => NODES.filter((node) => known(node[key])).length;
   const factors = FACTORS.length
@@ -30,8 +30,8 @@ function describe({ samples, lookedForFactors, lookedForGroups }, groups) {
       downloadLink("sample-metadata.tsv", "Download as QIIME 2 metadata"),
     );
   const parts = [
-    lookedForFactors && paragraph(factors),
-    lookedForGroups && paragraph(together + (worth || "")),
+    lookedFor.factors && paragraph(factors),
+    lookedFor.groups && paragraph(together + (worth || "")),
     metadata,
   ];
   byId("hidden-notes").append(...parts.filter(Boolean));
@@ -52,7 +52,7 @@ function plotScores(samples) {
       marker: { size: 6, opacity: 0.7 },
       x: ordered.map((sample, i) => (x.value ? sample[x.value] : i + 1)),
       y: ordered.map((sample) => sample[y.value]),
-      text: ordered.map(({ id, group }) => [id, group].filter(known).join("\n")),
+      text: ordered.map(({ id, sample_group }) => [id, sample_group].filter(known).join("\n")),
     };
     const layout = { height: 380, showlegend: true, xaxis: axis(x.text), yaxis: axis(y.text) };
     plot(byId("factor-scores"), [trace], layout, { settings: controls.settings() });
@@ -62,12 +62,9 @@ function plotScores(samples) {
 
 export function showHiddenStructure(reveal) {
   const { samples } = DATA.hidden;
-  const groups = [
-    ...groupBy(
-      samples.filter(({ group }) => group),
-      ({ group }) => group,
-    ),
-  ].map(([group, members]) => ({ group, size: members.length, members: members.map(({ id }) => id).join(", ") }));
+  const groups = [...groupBy(samples, ({ sample_group }) => sample_group)]
+    .filter(([group, members]) => group && members.length > 1)
+    .map(([group, members]) => ({ group, size: members.length, members: members.map(({ id }) => id).join(", ") }));
   byId("hidden").hidden = false;
   describe(DATA.hidden, groups);
   byId("factor-scores").hidden = byId("loadings").hidden = !FACTORS.length;
@@ -75,7 +72,7 @@ export function showHiddenStructure(reveal) {
   byId("samples").hidden = !FACTORS.length && !groups.length;
   const pageSize = 10;
   new DataTable(byId("sample-table"), {
-    columns: present([{ key: "id", label: "Sample" }, ...FACTORS, { key: "group", label: "Goes with" }], samples),
+    columns: present([{ key: "id", label: "Sample" }, ...FACTORS, { key: "sample_group", label: "Group" }], samples),
     rows: samples,
     pageSize,
     download: "samples.tsv",

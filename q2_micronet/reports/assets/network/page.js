@@ -30,7 +30,7 @@ function describe({ edges, cut, own, settings }) {
     ...Object.entries(EDGE_STYLES).map(([shape, { label }]) => [label, count(shape)]),
     ["Mean degree", (2 * total) / (NODES.length || 1)],
     ["Samples", DATA.run.n_samples],
-    ["Hidden factors", DATA.hidden?.lookedForFactors ? DATA.factors.length : null],
+    ["Hidden factors", DATA.hidden?.lookedFor.factors ? DATA.factors.length : null],
     [FORECAST_GAIN.label, known(DATA.run.forecast_gain) ? percent(DATA.run.forecast_gain) : null],
     ["q-value cut", cut],
   ];

@@ -12,7 +12,7 @@ const crosses = ({ from, to }) => from.module !== to.module;
 /** Return the `lines` of a drawing of `edges`, their `legend`, and a `note` for the caption. */
 export function strokes(edges, circular) {
   // The faintest go first, and so lie below.
-  const [between, within] = circular ? [90, 90] : [60, 500];
+  const [between, within] = circular ? [120, 120] : [90, 500];
   const layers = [true, false].flatMap((weaker) => {
     const own = edges.filter((edge) => isWeaker(edge) === weaker);
     const look = (members, uncrowded) => ({ members, weaker, ...crowding(members.length, uncrowded) });
@@ -43,7 +43,9 @@ export function strokes(edges, circular) {
   const legend = [
     {
       title: "Association",
-      items: Object.keys(EDGE_STYLES).filter((shape) => shapes.has(shape)).map((shape) => EDGE_STYLES[shape]),
+      items: Object.keys(EDGE_STYLES)
+        .filter((shape) => shapes.has(shape))
+        .map((shape) => EDGE_STYLES[shape]),
     },
     {
       title: "Weight, either sign",

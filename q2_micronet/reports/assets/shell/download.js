@@ -27,7 +27,7 @@ function fileName(name, settings, extension) {
   const spelt = parts.map(slug).join("_");
   const whole = parts.join("\n");
   const sum = [...whole].reduce((total, letter) => (total * 31 + letter.codePointAt(0)) % 1679609, 0);
-  const exact = spelt.length <= LONGEST_NAME && !/[^\w\s.,:≤()-]/.test(whole);
+  const exact = spelt.length <= LONGEST_NAME && !/[^\w\s.,:≤()-]|\s-/.test(whole);
   return `${exact ? spelt : `${spelt.slice(0, LONGEST_NAME)}_${sum.toString(36)}`}.${extension}`;
 }
 

@@ -247,7 +247,7 @@ export class NetworkView extends Figure {
 
 /** Edges get paler and thinner as they crowd. Returns {opacity, thickness} for `count` of them. */
 export const crowding = (count, uncrowded = 500) => ({
-  opacity: 0.04 + 0.81 * Math.min(1, Math.sqrt(uncrowded / count)),
+  opacity: 0.02 + 0.83 * Math.min(1, (uncrowded / count) ** 0.7),
   thickness: Math.min(1, 0.35 + Math.sqrt(100 / count)),
 });
 

@@ -22,7 +22,7 @@ export const fixed = (value) => (known(value) ? value.toFixed(3).replace(/^-(?=[
 
 export const percent = (share) => (known(share) ? `${format(100 * share)}%` : "–");
 export const counted = (count, one, many = `${one}s`) => `${format(count)} ${count === 1 ? one : many}`;
-export const capitalize = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const capitalize = (text) => String(text).replace(/^./, (letter) => letter.toUpperCase());
 
 /** Cut the middle out of a long name: lineages and numbered namesakes differ at their ends. */
 export function shorten(text, length) {
