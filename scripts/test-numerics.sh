@@ -24,6 +24,7 @@ for stack in "$@"; do
     [[ -z $changed ]] || { echo "Installing the plugin replaced: $changed" >&2; exit 1; }
 
     "$python" -m pip install --quiet hypothesis pytest pytest-xdist
+    # The yardsticks' scorers run the plugin through QIIME 2.
     PYTHONPATH=scripts NUMBA_CACHE_DIR=$work/$stack/numba "$python" -m pytest -n "${WORKERS:-auto}" \
-        -p without_qiime2 tests/{baselines,core,networks,resampling,simulation}
+        -p without_qiime2 -k "not yardstick" tests/{baselines,core,networks,resampling,simulation}
 done

@@ -68,8 +68,7 @@ def from_graph(parsed: nx.MultiGraph, strict: bool = True) -> nx.Graph:
     version = facts.get("format_version")
     # Cytoscape calls every graph directed, even one of ours that is not.
     touched = any(_CYTOSCAPE_COLUMNS & node.keys() for node in nodes.values())
-    ours_undirected = version == FORMAT_VERSION and facts.get("edge_type") != "lagged"
-    from_cytoscape = (touched or ours_undirected) if directed else touched and strict
+    from_cytoscape = (touched or version == FORMAT_VERSION) if directed else touched and strict
     if from_cytoscape:
         directed = version == DIRECTED_VERSION
         for attributes in (facts, *nodes.values()):

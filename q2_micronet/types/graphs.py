@@ -44,6 +44,7 @@ _OF_GRAPH: dict[str, Callable] = (
     | dict.fromkeys(("associated_pairs", "edges_before_filtering", "forecast_gain"), _is_number)
     | dict.fromkeys(("samples", "notes", "covariates"), _is_list_of(str))
     | {"left_out": _is_list_of(dict), "factor_scores": _is_list_of(list), "sample_groups": _is_list_of(int)}
+    | {"id": lambda value: False}  # networkx would write it as a part of GraphML, and not read it back
     | {"max_fdr": lambda value: _is_number(value) and 0 < value <= 1}
 )
 _NODE_NUMBERS = "prevalence mean_abundance degree in_degree out_degree closeness betweenness eigenvector"

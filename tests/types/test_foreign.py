@@ -207,3 +207,8 @@ def test_attributes_of_the_wrong_kind_are_set_aside(tmp_path):
         "high",
         {"imported_lag": "soon"},
     )
+
+
+def test_a_graph_may_have_an_id_as_yed_gives_it(imported):
+    graph = imported('graph [ id 7 node [ id 0 label "a" ] ]', "GraphModelingLanguageFormat").view(nx.Graph)
+    assert graph.graph["imported_id"] == 7
