@@ -136,8 +136,8 @@ def _average_linkage(links: Topology, draws: np.ndarray, pool: Workers) -> np.nd
         """Return pairs of nodes, one for each merger."""
         if not 1 < len(members) <= _MOST_NODES_A_BLOCK:
             return np.column_stack([members[:-1], members[1:]])
-        apart = np.zeros(math.comb(len(members), 2), dtype=np.uint32)
-        _count_apart(draws.take(members, axis=1), apart)
+        apart = np.full(math.comb(len(members), 2), len(draws), dtype=np.int32)
+        _count_apart(draws.take(members, axis=1), np.full((2, n), -1), apart)
         tree = linkage(apart / len(draws), "average")
         joined = tree[tree[:, 2] < 0.5, :2].astype(np.int64)
         member = members.tolist()  # one of each node or group of the tree
@@ -151,16 +151,18 @@ def _average_linkage(links: Topology, draws: np.ndarray, pool: Workers) -> np.nd
 
 
 @lean_kernel
-def _count_apart(draws: np.ndarray, apart: np.ndarray) -> None:
-    """Count the draws that part each pair, in the order of SciPy's condensed matrices."""
-    n, first = draws.shape[1], 0
-    for i in range(n):
-        counts = apart[first : first + n - i - 1]
-        first += len(counts)
-        for draw in range(len(draws)):
-            own, later = draws[draw, i], draws[draw, i + 1 :]
-            for j in range(len(counts)):
-                counts[j] += later[j] != own
+def _count_apart(draws: np.ndarray, room: np.ndarray, apart: np.ndarray) -> None:
+    """Take the draws that keep a pair together from `apart`, which is one of SciPy's condensed matrices."""
+    n, first, following = draws.shape[1], room[0], room[1]  # a linked list of the nodes of each label
+    for labels in draws:
+        for i in range(n - 1, -1, -1):
+            j = following[i] = first[labels[i]]
+            first[labels[i]], row = i, i * n - (i + 1) * (i + 2) // 2
+            while j >= 0:
+                apart[row + j] -= 1
+                j = following[j]
+        for label in labels:
+            first[label] = -1
 
 
 @lean_kernel
