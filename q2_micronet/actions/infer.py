@@ -12,4 +12,4 @@ def infer(inference: Inference) -> Graph:
     inference.refuse_idle_metadata()
     with workers(inference.estimator.threads) as pool:
         study = inference.study()
-        return inference.network(study, inference.estimator.estimate(study, pool))
+        return inference.network(study, inference.estimator.estimate(study, pool), pool)

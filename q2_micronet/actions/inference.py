@@ -3,19 +3,27 @@
 import inspect
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
 
 import biom
+import numpy as np
 import pandas as pd
 import qiime2
 from decorator import FunctionMaker
 
 from q2_micronet.core.edges import Edges
 from q2_micronet.core.estimator import MicroNet
-from q2_micronet.core.study import MAIN_TABLE, Study, prepare_study
-from q2_micronet.errors import InputError
+from q2_micronet.core.study import Study, prepare_study
+from q2_micronet.core.study.lineages import at_rank, number_lineages
+from q2_micronet.core.study.table import PreparedTable
+from q2_micronet.errors import InputError, name_some
+from q2_micronet.networks.ranks import ranks_of
 from q2_micronet.views import Graph
+
+if TYPE_CHECKING:
+    from q2_micronet.core.runtime import Workers
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,13 @@ class Inference:
     covariates: list[str] | None = None
     subject_column: str | None = None
     shared_samples_only: bool = False
+    extra_taxonomies: pd.Series = None  # a list, too
+    prior: Graph = None
+    time_column: str | None = None
+    measurements: qiime2.Metadata = None
+    variables: list[str] | None = None
+    table_names: list[str] | None = None
+    rank: str | None = None
     estimator: MicroNet = field(default_factory=MicroNet)
 
     def arguments(self) -> dict[str, Any]:
@@ -38,28 +53,55 @@ class Inference:
 
     def refuse_idle_metadata(self) -> None:
         """Refuse metadata of which no column is named: the user would think it adjusted for."""
-        if self.metadata is not None and not self.covariates and self.subject_column is None:
+        named = self.covariates or self.variables or self.subject_column or self.time_column
+        if self.metadata is not None and not named:
             raise InputError(
-                "`metadata` was given, but nothing would be adjusted for. Name its columns in `covariates` "
-                "or `subject_column`, or leave it out."
+                "`metadata` was given, but nothing would be adjusted for. Name its columns in `covariates`, "
+                "`subject_column`, `time_column` or `variables`, or leave it out."
             )
 
     def study(self) -> Study:
         """Return the checked and filtered study, if the method can honour all of it."""
-        self.estimator.check(
-            covariates=self.covariates, subject_column=self.subject_column, extra_tables=self.extra_tables
-        )
-        return prepare_study(
-            [self.table, *(self.extra_tables or [])],
+        design = ("covariates", "subject_column", "time_column", "extra_tables", "variables")
+        given = {name: vars(self)[name] is not None for name in ("measurements", "prior")}
+        self.estimator.check(**{name: vars(self)[name] for name in design}, **given)
+        tables: list[biom.Table] = []
+        members, taxonomy = [], self.all_taxonomies()
+        for table in (self.table, *(self.extra_tables or [])):
+            ranks = ranks_of(table.ids("observation"), taxonomy)
+            # An extra table without lineages, such as one of genes, has no rank to be summed to.
+            table, summed = at_rank(
+                table, ranks, None if tables and ranks.isna().all(axis=None) else self.rank
+            )
+            tables.append(table)
+            members.append(summed)
+        study = prepare_study(
+            tables,
             self.estimator.min_prevalence,
             None if self.metadata is None else self.metadata.to_dataframe(),
             self.covariates,
             self.subject_column,
             self.shared_samples_only,
+            time_column=self.time_column,
+            measurements=None if self.measurements is None else self.measurements.to_dataframe(),
+            variables=self.variables,
+            table_names=self.table_names,
         )
+        parts = tuple(_with_members(*pair) for pair in zip_longest(study.tables, members))
+        ids = [id_ for table in parts for id_ in table.feature_ids]
+        lineages = number_lineages(ranks_of(ids, taxonomy))
+        return replace(study, tables=parts, lineages=lineages, prior=self._prior_edges(study))
 
-    def network(self, study: Study, edges: Edges) -> Graph:
+    def all_taxonomies(self) -> pd.Series | None:
+        """Return the lineages of all the taxonomies. Of two for one ID, the earlier counts."""
+        given = [
+            taxonomy for taxonomy in (self.taxonomy, *(self.extra_taxonomies or [])) if taxonomy is not None
+        ]
+        return pd.concat(given).groupby(level=0, sort=False).first() if given else None
+
+    def network(self, study: Study, edges: Edges, pool: "Workers | None" = None) -> Graph:
         """Return the graph of the `edges` that were found in `study`, or in some of its samples."""
+        from q2_micronet.core.runtime import SERIAL
         from q2_micronet.networks.build import build_network
 
         table, node_attributes = study.joined()
@@ -67,19 +109,63 @@ class Inference:
             "max_fdr": float(self.estimator.max_fdr),
             "covariates": json.dumps(list(self.covariates or [])),
         }
-        if self.subject_column is not None:
-            facts["subject_column"] = self.subject_column
-        if node_attributes:
-            facts["main_table"] = MAIN_TABLE
+        facts |= {
+            name: vars(self)[name] for name in ("subject_column", "time_column", "rank") if vars(self)[name]
+        }
+        if len(study.tables) > 1:
+            facts["main_table"] = study.tables[0].name
         return build_network(
             table,
             edges,
             self.estimator.method,
             keep_all_pairs=self.estimator.max_fdr == 1,
-            taxonomy=self.taxonomy,
+            taxonomy=self._node_lineages(study),
             node_attributes=node_attributes,
+            pool=pool or SERIAL,
             **facts,
         )
+
+    def _node_lineages(self, study: Study) -> pd.Series | None:
+        """Return the taxonomy by node. Where tables share an ID, the nth taxonomy is the nth table's."""
+        taxonomy = self.all_taxonomies()
+        if taxonomy is None or "members" in study.tables[0].attributes:
+            return None
+        own = [
+            lineages.rename(f"{table.name}:{{}}".format)
+            for table, lineages in zip(study.tables[1:], self.extra_taxonomies or [], strict=False)
+        ]
+        return pd.concat([taxonomy, *own])
+
+    def _prior_edges(self, study: Study) -> np.ndarray | None:
+        """Return `Study.prior`."""
+        if self.prior is None:
+            return None
+        from q2_micronet.networks.topology import topology_of
+        from q2_micronet.types.graphs import by_feature
+
+        if self.prior.is_directed():
+            raise InputError(
+                "The prior network is directed. Give one that `infer` made, or an undirected one."
+            )
+        nodes, known = topology_of(by_feature(self.prior))
+        rows = pd.Index(study.feature_ids()).get_indexer(nodes)
+        if (rows < 0).all():
+            raise InputError(
+                f"The prior network has none of the table's features. Its nodes are {name_some(nodes)}, but "
+                f"the features are {name_some(study.feature_ids())}."
+            )
+        edges = np.column_stack([np.sort([rows[known.source], rows[known.target]], axis=0).T, known.sign])
+        return edges[(edges[:, 0] >= 0) & (edges[:, 0] != edges[:, 1]) & (edges[:, 2] != 0)].astype(np.int64)
+
+
+def _with_members(table: PreparedTable, summed: pd.Series | None) -> PreparedTable:
+    """Record which of the user's features each of the table's is the sum of."""
+    if summed is None:
+        return table
+    members = summed.groupby(summed).groups
+    return replace(
+        table, attributes={"members": [json.dumps(sorted(members[id_])) for id_ in table.feature_ids]}
+    )
 
 
 _STUDY = {name: p for name, p in inspect.signature(Inference).parameters.items() if name != "estimator"}

@@ -37,7 +37,15 @@ class Method:
 
 _FDR, _CUTS, _STARS = ("max_fdr",), ("max_fdr", "min_correlation"), ("subsamples", "max_instability")
 METHODS = {
-    "adaptive": Method("core.adaptive", MAX_FEATURES, MAX_CELLS, False, True, Schedule(8, 0.8, 100), _FDR),
+    "adaptive": Method(
+        "core.adaptive",
+        MAX_FEATURES,
+        MAX_CELLS,
+        False,
+        True,
+        Schedule(8, 0.8, 100),
+        (*_FDR, "edges", "find_structure"),
+    ),
     "published": Method("core.published", 5_000, 50_000_000, True, False, Schedule(100, 0.9, 30), _FDR),
     "pearson": Method("baselines.pearson", 10_000, settings=_FDR, options=_CUTS),
     "spearman": Method("baselines.spearman", 10_000, settings=_FDR, options=_CUTS),
@@ -46,6 +54,7 @@ METHODS = {
     "harmonies": Method("baselines.harmonies", 2_000, 5_000_000, True, options=(*_STARS, "sweeps")),
     "spiec-easi": Method("baselines.spiec_easi", 2_000, None, True, options=_STARS),
 }
+EDGE_TYPES = ("direct", "associated")
 OWN_METHODS = tuple(name for name, method in METHODS.items() if method.schedule)
 BASELINES = tuple(name for name in METHODS if name not in OWN_METHODS)
 
@@ -85,12 +94,16 @@ class MicroNet:
     sweeps: int | None = None
     random_seed: int = 0
     threads: int = 1
+    edges: str = "direct"
+    find_structure: bool = True
     options: dict[str, float] | None = None
 
-    def fit(self, X: Any, y: None = None, *, covariates: Any = None, subjects: Any = None) -> "MicroNet":
+    def fit(
+        self, X: Any, y: None = None, *, covariates: Any = None, subjects: Any = None, times: Any = None
+    ) -> "MicroNet":
         """Fit to `X`, an array or DataFrame of shape (n_samples, n_features).
 
-        `covariates` (n_samples, n_covariates) and `subjects` (n_samples,) follow the rows of `X`.
+        `covariates` (n_samples, n_covariates), `subjects` and `times` (n_samples,) follow the rows of `X`.
         """
         from q2_micronet.core.runtime import workers
 
@@ -98,16 +111,25 @@ class MicroNet:
         metadata = pd.DataFrame(index=table.ids())
         if covariates is not None:
             metadata = _by_sample(covariates, table.ids(), "covariates").rename(columns=str)
-        names, subject_column = list(metadata), None if subjects is None else " subjects"
-        if subjects is not None:
-            metadata[subject_column] = _by_sample(subjects, table.ids(), "subjects")
-        self.check(covariates=names, subjects=subject_column)
+        names, columns = list(metadata), {}
+        for name, values in {"subjects": subjects, "times": times}.items():
+            if values is not None:
+                columns[name] = f"({name})"
+                metadata[columns[name]] = _by_sample(values, table.ids(), name)
+        self.check(covariates=names, **columns)
         with workers(self.threads) as pool:
-            study = prepare_study([table], self.min_prevalence, metadata, names, subject_column)
+            study = prepare_study(
+                [table],
+                self.min_prevalence,
+                metadata,
+                names,
+                columns.get("subjects"),
+                time_column=columns.get("times"),
+            )
             edges = self.estimate(study, pool)
 
-        columns = pd.Index(table.ids("observation")).get_indexer(study.tables[0].feature_ids)
-        self.edges_ = edges = replace(edges, source=columns[edges.source], target=columns[edges.target])
+        rows = pd.Index(table.ids("observation")).get_indexer(study.tables[0].feature_ids)
+        self.edges_ = edges = replace(edges, source=rows[edges.source], target=rows[edges.target])
         self.n_features_in_ = p = table.shape[0]
         if isinstance(X, pd.DataFrame):
             self.feature_names_in_ = X.columns.to_numpy()
@@ -131,7 +153,9 @@ class MicroNet:
             raise InputError(f"There is no method {self.method!r}. Choose from {name_some(METHODS)}.")
         if not 0 < self.max_fdr <= 1:
             raise InputError(f"max_fdr must be above 0 and at most 1, not {self.max_fdr:g}.")
-        method = METHODS[self.method]
+        if self.edges not in EDGE_TYPES:
+            raise InputError(f"edges must be one of {name_some(EDGE_TYPES)}, not {self.edges!r}.")
+        method, given = METHODS[self.method], given | {"edges": self.edges != "direct"}
         ignored = [name for name, value in given.items() if value and not method.takes_study]
         if ignored:
             raise InputError(
@@ -171,7 +195,7 @@ class MicroNet:
                 f"The {self.method!r} method selects {edges.selected.sum():,} edges, and the limit is "
                 f"{MAX_EDGES:,}. Raise min_prevalence, or min_correlation if the method takes it."
             )
-        return replace(edges, notes=study.design.notes + edges.notes)
+        return replace(edges, notes=study.notes() + edges.notes)
 
 
 def _by_sample(values: Any, sample_ids: np.ndarray, name: str) -> pd.DataFrame:

@@ -12,7 +12,7 @@ import scipy.sparse
 from q2_micronet.core.discretize import discretize
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.study import prepare_study
-from q2_micronet.core.study.table import unusable_samples
+from q2_micronet.core.study.table import SparseTable
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.networks.node_statistics import annotate
 
@@ -49,7 +49,7 @@ def find_members(table: biom.Table, graph: nx.Graph, min_size: int, pool: Worker
         )
     if min_size < 1:
         raise InputError(f"min_module_size must be 1 or more, not {min_size}.")
-    unusable_samples(table, set())  # refuses negative and missing values
+    SparseTable.of(table)  # refuses negative and missing values
     if any(module is None for _, module in graph.nodes(data="module")):
         graph = graph.copy()
         annotate(graph, pool)

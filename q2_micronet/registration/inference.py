@@ -1,21 +1,35 @@
 """Registers `infer`, whose inputs and parameters the actions that run it many times share."""
 
 from q2_types.feature_data import FeatureData, Taxonomy
+from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, RelativeFrequency
 from qiime2.plugin import Bool, Choices, Float, Int, List, Metadata, Plugin, Range, Str
 
 from q2_micronet.actions.examples import inference as examples
 from q2_micronet.actions.infer import infer
-from q2_micronet.core.estimator import METHODS, OWN_METHODS
-from q2_micronet.registration.common import SHARED, Table, citations, parameters
+from q2_micronet.core.estimator import EDGE_TYPES, METHODS, OWN_METHODS
+from q2_micronet.core.study.lineages import RANK_CHOICES
+from q2_micronet.registration.common import SHARED, citations, parameters
 from q2_micronet.types import Network
 
-INPUTS = {"table": Table, "taxonomy": FeatureData[Taxonomy], "extra_tables": List[Table]}
+AnyTable = FeatureTable[Frequency | RelativeFrequency | PresenceAbsence]
+INPUTS = {
+    "table": AnyTable,
+    "taxonomy": FeatureData[Taxonomy],
+    "extra_tables": List[AnyTable],
+    "extra_taxonomies": List[FeatureData[Taxonomy]],
+    "prior": Network,
+}
 
 INPUT_DESCRIPTIONS = {
-    "table": "The abundance of each feature in each sample, as counts or proportions. Do not rarefy it.",
-    "taxonomy": "Names for the features, to be stored in the network.",
+    "table": "The abundance of each feature in each sample, as counts, proportions or presence. "
+    "Do not rarefy it.",
+    "taxonomy": "The features' lineages. They name the nodes, and help to find edges, since relatives are "
+    "linked more often.",
     "extra_tables": "More tables of the same samples, such as fungi beside bacteria. Each is corrected for "
     "its own sequencing depth.",
+    "extra_taxonomies": "The lineages of the extra tables' features, in the order of those tables.",
+    "prior": "The network of an earlier study, with other samples. Its edges need less evidence, as far as "
+    "this study bears them out on the whole.",
 }
 
 
@@ -25,26 +39,48 @@ def _left_empty(setting: str) -> str:
 
 
 PARAMETERS = {
-    "metadata": (Metadata, "Sample metadata, which holds the covariates and the subject column."),
+    "metadata": (Metadata, "Sample metadata, which holds the columns that other parameters name."),
     "covariates": (
         List[Str],
-        "Metadata columns to adjust for, such as sequencing run, site or pH. Without this, taxa that "
-        "respond to the same thing look linked.",
+        "Metadata columns to adjust for, such as sequencing run, site, pH or date. What you declare need "
+        "not be discovered.",
     ),
     "subject_column": (
         Str,
-        "The metadata column that says which person, animal or plot each sample is from. Give it whenever "
-        "any was sampled more than once.",
+        "The metadata column that says which person, animal or plot each sample is from, if any was "
+        "sampled more than once.",
+    ),
+    "time_column": (Str, "The metadata column, of numbers or ISO dates, that orders a subject's samples."),
+    "edges": (
+        Str % Choices(list(EDGE_TYPES)),
+        "direct finds the pairs that depend on each other given all others. associated finds all pairs that "
+        "go together, which a small study can show many more of, and marks each as direct, indirect or "
+        "undetermined.",
+    ),
+    "find_structure": (
+        Bool,
+        "Find and adjust for batches, habitats, gradients and repeated samples that were not declared.",
+    ),
+    "measurements": (
+        Metadata,
+        "Numbers that were measured in the same samples, such as metabolites or chemistry, on any scale. "
+        "Each column becomes a node.",
+    ),
+    "variables": (List[Str], "Metadata columns to make nodes of, such as diagnosis or pH."),
+    "table_names": (List[Str], "A name for each extra table, or for the main table and then each extra one."),
+    "rank": (
+        Str % Choices(list(RANK_CHOICES)),
+        "Sum the features to this rank by the taxonomy, or take this rank from a table that stacks several.",
     ),
     "shared_samples_only": (
         Bool,
-        "With extra tables: use the samples that all tables have, instead of stopping when they differ.",
+        "With extra tables or measurements: use the samples that all have, instead of stopping when they "
+        "differ.",
     ),
     "method": (
         Str % Choices(list(OWN_METHODS)),
         "adaptive is the more accurate, and gives each edge a probability. published follows the "
-        "MicroNet-MIMRF paper step by step; it needs counts, and takes no covariates, subjects or "
-        "extra tables.",
+        "MicroNet-MIMRF paper step by step; it needs counts, and takes nothing but the table.",
     ),
     "max_fdr": SHARED["max_fdr"],
     "min_prevalence": SHARED["min_prevalence"],

@@ -157,7 +157,10 @@ class TestMetadata:
         [
             ({"covariates": ["PH"]}, "no column 'PH'.*'ph'"),
             ({"subject_column": "nobody"}, "no column 'nobody'"),
-            ({"covariates": ["ph"]}, "'ph' has no value for 1 sample.*'S0299'"),
+            (
+                {"covariates": ["ph"], "metadata": metadata(ph=[*range(200), *[np.nan] * 100])},
+                "'ph' has no value for 100 sample.*'S0200'",
+            ),
             ({"subject_column": "ph"}, "'ph' has no value"),
             ({"covariates": ["tube"]}, "'tube' has a different value for every sample"),
             ({"covariates": ["box"]}, "With covariate 'box'.*294 of the 300"),
@@ -211,8 +214,8 @@ class TestExtraTables:
         }
 
     def test_an_error_names_the_table_or_the_method(self, as_table, table, fungi):
-        with pytest.raises(InputError, match=r"In table 'extra1'.*3 features"):
-            infer(table, extra_tables=[as_table(fungi[:3])])
+        with pytest.raises(InputError, match=r"In table 'extra1'.*3 features.*`measurements`"):
+            infer(table, extra_tables=[as_table(fungi[:3] / fungi[:3].sum(axis=0).clip(1))])
         with pytest.raises(InputError, match="cannot take 'extra_tables'"):
             infer(table, extra_tables=[as_table(fungi)], method="published")
 

@@ -10,9 +10,9 @@ from q2_micronet.simulation.scoring import score_edges
 from q2_micronet.simulation.study import Scenario, draw_study
 
 
-def found(study):
+def found(study, **settings):
     """Return {pair: shape} for the selected edges."""
-    edges = MicroNet().estimate(study, SERIAL)
+    edges = MicroNet(**settings).estimate(study, SERIAL)
     shapes = np.where(edges.non_monotonic, "curved", np.where(edges.weight > 0, "+", "-"))
     return {(edges.source[i], edges.target[i]): shapes[i] for i in np.flatnonzero(edges.selected)}
 
@@ -75,7 +75,8 @@ def test_covariates_remove_the_edges_that_batches_and_gradients_invent(study_of,
     hidden[1] = 0.7 * hidden[0] + 0.7 * hidden[1]
     counts = sequence(hidden + rng.normal(0, 0.7, (40, 4)) @ covariates.T, rng)
     counts[2:6, covariates[:, 0] == 1] = 0
-    assert len(found(study_of(counts))) > 20
+    assert len(found(study_of(counts), find_structure=False)) > 20
+    assert found(study_of(counts)) == {(0, 1): "+"}
     assert found(study_of(counts, covariates)) == {(0, 1): "+"}
 
 
@@ -88,7 +89,8 @@ def test_subjects_remove_the_edges_that_repeated_samples_invent(study_of, sequen
     hidden = 0.7 * hidden + rng.uniform(0.3, 1.2, (40, 1)) * rng.normal(size=(40, 40))[:, codes]
     hidden[1] = 0.7 * hidden[0] + 0.7 * hidden[1]
     counts = sequence(hidden, rng)
-    assert len(found(study_of(counts))) > 20
+    assert len(found(study_of(counts), find_structure=False)) > 20
+    assert found(study_of(counts)) == {(0, 1): "+"}
     assert found(study_of(counts, subjects=codes)) == {(0, 1): "+"}
 
 

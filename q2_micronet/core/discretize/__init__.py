@@ -1,98 +1,81 @@
-"""Stage 1: from abundances to scores that are free of depth, covariates and subjects."""
+"""Stage 1: from counts and measurements to scores that are free of depth and of the study's design."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from q2_micronet.core.discretize.adjust import Subjects, remove_covariates
-from q2_micronet.core.discretize.composition import Composition, Direction, doubt_of
-from q2_micronet.core.discretize.dropout import blend, fit_shares
-from q2_micronet.core.discretize.levels import Levels
-from q2_micronet.core.discretize.noise import design_effect
-from q2_micronet.core.discretize.size_factor import fit_depths
+from q2_micronet.core import constants as const
+from q2_micronet.core.discretize.dependence import Whitener
+from q2_micronet.core.discretize.dropout import fit_shares
+from q2_micronet.core.discretize.noise import design_effect, group_overlap, missing_overlap
+from q2_micronet.core.discretize.scores import Hidden, Scores, blend, standardize
+from q2_micronet.core.discretize.structure import Adjusted, StructureSearch
 from q2_micronet.core.runtime import Workers, row_blocks
 from q2_micronet.core.study import Study
 
-# The two readings of the zeros that depth does not explain: all low, and as good as all dropouts.
-_READINGS = (0.0, 0.999)
-# A feature whose scores vary less than this has none: it is absent, or the covariates fix it.
-_LEAST_SPREAD = 1e-3
+__all__ = ["Hidden", "Scores", "discretize"]
 
 
-@dataclass(frozen=True)
-class Scores:
-    """Each cell's expected hidden value, and what the correlations of these are worth."""
-
-    values: np.ndarray  # (features, samples), float32; a row has mean square 1, or is all zero
-    detected: np.ndarray  # (features, samples), whether the cell is above zero
-    subjects: np.ndarray | None  # as in `Design`
-    direction: Direction
-    n_effective: float  # independent samples that would give correlations as precise
-    dropout_shares: np.ndarray  # (features,), from 0 (zeros mean low) to 1 (they are dropouts)
-    sizes: np.ndarray  # (features,), the number of samples that each feature's evidence counts for
-
-
-def discretize(study: Study, pool: Workers) -> Scores:
+def discretize(study: Study, pool: Workers, find_structure: bool = False) -> Scores:
     """Score every cell of the study's tables, in their order."""
-    basis = study.design.basis()
-    sizes = [len(table.values) for table in study.tables]
-    readings = np.empty((2, sum(sizes), len(basis)), dtype=np.float32)
-    slopes = np.empty((2, sum(sizes)))
-    parts = [slice(end - size, end) for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
-    reliability = [
-        _read_table(table.values, basis, readings[:, rows], slopes[:, rows], pool)
-        for table, rows in zip(study.tables, parts, strict=True)
-    ]
-    composition = Composition.of(sizes, reliability)
-    subjects = study.design.subjects
-    if subjects is not None:
-        for reading in readings:
-            _whiten(reading, Subjects(subjects), basis, pool)
-
-    freedom = len(basis) - basis.shape[1]
-    shares = fit_shares(
-        readings, slopes, composition, freedom / design_effect(readings[0], subjects, pool), pool
-    )
-    values = np.empty_like(readings[0])
-
-    def standardize(rows: slice) -> np.ndarray:
-        mixed = blend(readings[:, rows], shares[rows])
-        spread = mixed.std(axis=1)
-        spread[spread < _LEAST_SPREAD] = np.inf
-        values[rows] = mixed / spread[:, None]
-        return spread
-
-    spread = np.concatenate(pool.map(standardize, row_blocks(values)))
-    direction = composition.along(blend(slopes, shares) / spread)
-    detected = np.vstack([table.values > 0 for table in study.tables])
-    values[direction.trust == 0] = 0
-    n_effective = freedom / design_effect(values, subjects, pool)
-    doubt = np.repeat([doubt_of(values[rows], n_effective, composition.is_drawn()) for rows in parts], sizes)
-    return Scores(values, detected, subjects, direction, n_effective, shares, 1 / (1 / n_effective + doubt))
+    search = StructureSearch(study, find_structure, pool)
+    declared, found = search.declared, search.run()
+    whitener = found.whitener
+    white = found if whitener is None else _whitened(found, whitener, pool)
+    shares = fit_shares(white.readings, found.composition, found.effective_samples(), pool)
+    scores = _blend(study, white, shares, pool)
+    marginal = None if white is declared else _blend(study, declared, shares, pool)
+    if whitener is not None and marginal is not None:
+        scores = _with_dependence(scores, whitener, pool)
+        marginal = replace(marginal, overlaps=(*marginal.overlaps, whitener.overlap(marginal.values)))
+    hidden = _describe(declared, found, marginal or scores) if find_structure else None
+    return replace(scores, marginal=marginal, hidden=hidden)
 
 
-def _read_table(
-    values: np.ndarray, basis: np.ndarray, readings: np.ndarray, slopes: np.ndarray, pool: Workers
-) -> float:
-    """Fill in one table's two readings and their mean slopes; return its size factor's reliability."""
-    depths, reliability = fit_depths(values, pool)
-
-    def read(rows: slice) -> None:
-        levels = Levels(values[rows], depths)
-        for m, dropout_share in enumerate(_READINGS):
-            cells = levels.read(dropout_share)
-            readings[m, rows] = remove_covariates(cells, values[rows] == 0, basis)
-            slopes[m, rows] = cells.slopes.mean(axis=1)
-
-    pool.map(read, row_blocks(values), "Scores, blocks of features")
-    return reliability
-
-
-def _whiten(scores: np.ndarray, subjects: Subjects, basis: np.ndarray, pool: Workers) -> None:
-    tasks = row_blocks(scores)
-    intraclass = np.concatenate(pool.map(lambda rows: subjects.intraclass(scores[rows]), tasks))
+def _whitened(adjusted: Adjusted, whitener: Whitener, pool: Workers) -> Adjusted:
+    values = np.empty_like(adjusted.readings.values)
 
     def whiten(rows: slice) -> None:
-        scores[rows] = subjects.whiten(scores[rows], intraclass[rows], intraclass.mean(), basis)
+        values[:, rows] = [whitener.whiten(reading[rows]) for reading in adjusted.readings.values]
 
-    pool.map(whiten, tasks)
+    pool.map(whiten, row_blocks(values[0]))
+    return replace(adjusted, readings=replace(adjusted.readings, values=values))
+
+
+def _blend(study: Study, adjusted: Adjusted, shares: np.ndarray, pool: Workers) -> Scores:
+    """Return the scores at each feature's own share of dropouts, as if the samples were independent."""
+    readings = adjusted.readings
+    values = np.empty_like(readings.values[0])
+
+    def fill(rows: slice) -> np.ndarray:
+        values[rows], spread = standardize(blend(readings.values[:, rows], shares[rows]))
+        return spread
+
+    spread = np.concatenate(pool.map(fill, row_blocks(values)))
+    directions = readings.directions(adjusted.composition, shares, spread)
+    values[directions.shrinkage == 0] = 0
+    overlaps = (*(group_overlap(values, codes) for codes in adjusted.design.strata), *missing_overlap(study))
+    reliability, freedom = np.where(np.isfinite(spread), spread**2, 0).clip(0, 1), max(adjusted.freedom(), 1)
+    effective = freedom / design_effect(values, None, pool)
+    return Scores(values, shares, reliability, directions, freedom, effective, 0.0, overlaps)
+
+
+def _with_dependence(scores: Scores, whitener: Whitener, pool: Workers) -> Scores:
+    """Count what whitening leaves: its unequal weights, and whatever still ties a group's samples."""
+    dependence, overlaps = whitener.dependence, scores.overlaps
+    effect = design_effect(np.ascontiguousarray(dependence.components(scores.values)), None, pool)
+    if np.bincount(dependence.groups).max() < len(dependence.groups) / 4:
+        effect = max(effect, design_effect(scores.values, dependence.groups, pool))
+        overlaps = (*overlaps, group_overlap(scores.values, dependence.groups))
+    effective = min(scores.effective_samples, scores.freedom / effect)
+    plain = min(whitener.redundancy / const.PLAIN_DEPENDENCE, 1)
+    return replace(scores, effective_samples=effective, dependence=plain, overlaps=overlaps)
+
+
+def _describe(declared: Adjusted, found: Adjusted, marginal: Scores) -> Hidden:
+    clusters = found.design.covariates[:, declared.design.covariates.shape[1] :]
+    factors = np.column_stack([clusters, found.factors])
+    centred = factors - factors.mean(axis=0)
+    loadings = marginal.values @ (centred / centred.std(axis=0) / len(factors)).astype(np.float32)
+    groups = np.arange(len(factors)) if found.whitener is None else found.whitener.dependence.groups
+    return Hidden(factors, loadings, groups)

@@ -1,106 +1,88 @@
-"""The one direction that a table cannot show: all of its taxa rising together.
+"""The directions that a table cannot show.
 
-That looks just like a larger size factor, so fitting the size factor takes it out of the scores, and
-with few taxa leaves every pair negatively correlated. The direction is treated as missing data: what
-the scores hold of it is removed, and what the network so far implies is put in its place.
+All of its taxa rising together looks just like a larger size factor, so fitting the size factor takes
+that out of the scores, and with few taxa leaves every pair negatively correlated. A hidden factor does
+the same along its loadings. Each direction is treated as missing data: what the scores hold of it is
+removed, and what the network so far implies is put in its place.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from q2_micronet.core.discretize.noise import some_rows
-
-# No taxon's slope counts for more than this many medians, lest the direction be that taxon alone.
-_STEEPEST = 2.0
-# Even where the samples seem all of one size, this share of the size factor's error may remain.
-_LEAST_ERROR = 0.1
-# The network may imply at most this many times the variance that unrelated taxa would give the direction.
-_MOST_VARIANCE = 5.0
-# What stays uncertain: a share of what the taxa's own correlations put into the direction, and a floor.
-_DOUBT, _LEAST_DOUBT = 1.2, 0.3
-# A lone table of at most this many taxa has the direction drawn many times, which leaves less to doubt.
-_FEW_TAXA = 16
-_DOUBT_WHEN_DRAWN = 0.75
-
-
-def doubt_of(scores: np.ndarray, n_effective: float, drawn: bool) -> float:
-    """Return the variance that the direction adds to each correlation of one table's `scores`.
-
-    No number of samples removes it. It matters where the taxa are few and strongly related.
-    """
-    p, sampled = len(scores), some_rows(scores)
-    correlations = (sampled @ sampled.T / sampled.shape[1])[np.triu_indices(len(sampled), 1)]
-    related = max(float(correlations.var()) - 1 / n_effective, 0.0) if len(correlations) else 0.0
-    return (_DOUBT_WHEN_DRAWN if drawn else _DOUBT) ** 2 * related / p + (_LEAST_DOUBT / p) ** 2
+from q2_micronet.core import constants as const
 
 
 @dataclass(frozen=True)
 class Composition:
-    """Which table each feature is from, and how much of the direction each table has lost."""
+    """Which features share a size factor, and how much of its direction each table has lost to it."""
 
-    table: np.ndarray  # (features,), 0, 1, ...
-    lost: np.ndarray  # (tables,), from 0 to 1
+    member: np.ndarray  # (features, tables that are compositions), bool
+    removed: np.ndarray  # (tables that are compositions,), from 0 to 1
 
     @classmethod
-    def of(cls, sizes: list[int], reliability: list[float]) -> "Composition":
-        """Describe tables of these numbers of taxa, whose size factors are this reliable.
+    def of(cls, member: np.ndarray, reliability: np.ndarray) -> "Composition":
+        """Describe tables whose size factors are this reliable.
 
         A size factor that is half signal is as good as free, and takes the whole direction with it. So
         does that of few taxa, whose shares of a fixed number of reads tie them together in any case.
         """
-        lost = np.minimum(2 * np.array(reliability) + _FEW_TAXA / np.array(sizes), 1)
-        return cls(np.repeat(np.arange(len(sizes)), sizes), lost)
+        return cls(member, np.minimum(2 * reliability + const.FEW_TAXA / member.sum(axis=0), 1))
 
-    def is_drawn(self) -> bool:
-        """Say whether the taxa are so few that the direction is drawn many times, and not fitted once."""
-        return len(self.lost) == 1 and len(self.table) <= _FEW_TAXA
+    def part(self, rows: np.ndarray) -> "Composition":
+        """Return the composition of some of the features."""
+        tables = self.member[rows].any(axis=0)
+        return Composition(self.member[rows][:, tables], self.removed[tables])
 
-    def along(self, slopes: np.ndarray) -> "Direction":
-        """Return the direction, given how fast each standardized score falls with the size factor."""
-        member = self.table[:, None] == np.arange(len(self.lost))
-        caps = np.array([_STEEPEST * max(np.median(slopes[rows]), 1e-3) for rows in member.T])
-        capped = member * np.clip(slopes[:, None], 1e-4, caps)
-        error = np.sqrt(np.maximum(self.lost, _LEAST_ERROR)) / np.linalg.norm(capped, axis=0)
-        excess = (slopes - capped.sum(axis=1)) * error[self.table]
-        return Direction(self, capped, np.clip(1 - excess, 0, 1))
+    def along(self, slopes: np.ndarray, loadings: np.ndarray) -> "Directions":
+        """Return the directions, given each standardized score's response to the size and hidden factors."""
+        caps = np.array([const.STEEPEST * max(np.median(slopes[rows]), 1e-3) for rows in self.member.T])
+        capped = self.member * np.clip(slopes[:, None], 1e-4, caps)
+        error = np.sqrt(np.maximum(self.removed, const.LEAST_SIZE_ERROR)) / np.linalg.norm(capped, axis=0)
+        excess = (slopes - capped.sum(axis=1)) * (self.member @ error)
+        basis = orthonormal_in_order(np.column_stack([capped, loadings]))
+        removed = np.append(self.removed, np.ones(loadings.shape[1]))
+        return Directions(basis, removed, np.clip(1 - excess, 0, 1))
 
 
 @dataclass(frozen=True)
-class Direction:
-    """Each table's missing direction."""
+class Directions:
+    """The missing directions: one for each size factor, then one for each hidden factor."""
 
-    composition: Composition
-    slopes: np.ndarray  # (features, tables), zero outside a feature's own table
+    basis: np.ndarray  # (features, k), orthonormal
+    removed: np.ndarray  # (k,), the share of each that is missing
     # (features,), 1 for most. A taxon so steady that its score is partly the size factor's error has less.
-    trust: np.ndarray
+    shrinkage: np.ndarray
 
-    def remove_from(self, scores: np.ndarray) -> None:
-        """Subtract the direction from `scores` (features, samples), taking the taxa as unrelated."""
-        share = self.composition.lost / (self.slopes**2).sum(axis=0)
-        for slopes, part in zip(self.slopes.T.astype(scores.dtype), share, strict=True):
-            factor = slopes @ scores * scores.dtype.type(part)
-            for j in np.flatnonzero(slopes):
-                scores[j] -= slopes[j] * factor
+    def remove_from(self, scores: np.ndarray) -> np.ndarray:
+        """Return `scores` (features, samples) without the directions, taking the taxa as unrelated."""
+        basis = self.basis.astype(scores.dtype)
+        return scores - (basis * self.removed.astype(scores.dtype)) @ (basis.T @ scores)
 
-    def owed(self, rows: slice) -> np.ndarray:
+    def induced(self, rows: slice) -> np.ndarray:
         """Return what `remove_from` takes off the correlations of unrelated taxa, (rows, features)."""
-        return (self.slopes[rows] * self.composition.lost / (self.slopes**2).sum(axis=0)) @ self.slopes.T
+        return (self.basis[rows] * self.removed) @ self.basis.T
 
-    def completion(
-        self, covariance: np.ndarray, precision_slopes: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return L and R such that `covariance + L @ R.T` has the direction that a network implies.
+    def completion(self, covariance: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return L and R such that `covariance + L @ R.T` has the directions that a network implies.
 
-        `precision_slopes` is the network's precision matrix times `slopes`. This is the E step for a
-        size factor with a flat prior.
+        `weights` is the network's precision matrix times `basis`. This is the E step for factors with a
+        flat prior.
         """
-        slopes, lost = self.slopes, self.composition.lost
-        weights = precision_slopes * (slopes > 0)
-        unrelated = (slopes**2).sum(axis=0)
-        weights += slopes * np.maximum(1 / _MOST_VARIANCE - (weights * slopes).sum(axis=0) / unrelated, 0)
-        variance = 1 / (weights * slopes).sum(axis=0)
-        weights *= variance * (1 - np.sqrt(1 - lost))
+        basis = self.basis
+        information = basis.T @ weights
+        values, vectors = np.linalg.eigh((information + information.T) / 2)
+        values = np.maximum(values, 1 / const.MOST_DIRECTION_VARIANCE)
+        weights = weights + basis @ ((vectors * values) @ vectors.T - information)
+        variance = (vectors / values) @ vectors.T
+        weights = weights @ variance * (1 - np.sqrt(1 - self.removed))
         shared = (covariance @ weights.astype(covariance.dtype)).astype(float)
-        half = slopes @ (weights.T @ shared + np.diag(lost * variance)) / 2 - shared
-        return np.hstack([slopes, half]), np.hstack([half, slopes])
+        added = variance * np.sqrt(np.outer(self.removed, self.removed))
+        half = basis @ (weights.T @ shared + added) / 2 - shared
+        return np.hstack([basis, half]), np.hstack([half, basis])
+
+
+def orthonormal_in_order(columns: np.ndarray) -> np.ndarray:
+    """Return each column without its part along the earlier ones, at unit length."""
+    basis, triangle = np.linalg.qr(columns)
+    return basis * np.where(np.diag(triangle) < 0, -1, 1)

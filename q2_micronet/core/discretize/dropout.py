@@ -9,33 +9,25 @@ import math
 import numpy as np
 from scipy.special import softmax
 
+from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.composition import Composition
+from q2_micronet.core.discretize.scores import Readings, blend
 from q2_micronet.core.discretize.tails import skewness, tail_factor
+from q2_micronet.core.regression import effect_to_noise
 from q2_micronet.core.runtime import Workers, blocks, kernel
 
 # The readings tried, from 0 (every zero is low) to 1 (zeros that depth does not explain are dropouts).
 _SHARES = np.linspace(0, 1, 5)
 # What the table's own mix of readings starts from: a few imagined taxa, most without dropouts.
 _PRIOR_TAXA = 4 * softmax(-3 * _SHARES)
-_FIRST_GUESS = 0.4
 _ROUNDS = 2
 _MOST_SAMPLES = 2_000
-_EXPECTED_PARTNERS = 3
-_EFFECT_VARIANCE = 0.08
 
 
-def blend(readings: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Return, for `readings` (2, features, ...), each feature's mix of the low and the dropout reading."""
-    shares = shares.astype(readings.dtype).reshape(-1, *[1] * (readings.ndim - 2))
-    return readings[0] + shares * (readings[1] - readings[0])
-
-
-def fit_shares(
-    readings: np.ndarray, slopes: np.ndarray, composition: Composition, n_effective: float, pool: Workers
-) -> np.ndarray:
-    """Return each feature's posterior mean share, from `readings` (2, features, samples)."""
-    stride = -(-readings.shape[2] // _MOST_SAMPLES)
-    readings = np.ascontiguousarray(readings[:, :, ::stride])
+def fit_shares(scores: Readings, composition: Composition, n_effective: float, pool: Workers) -> np.ndarray:
+    """Return each feature's posterior mean share."""
+    stride = -(-scores.values.shape[2] // _MOST_SAMPLES)
+    readings = np.ascontiguousarray(scores.values[:, :, ::stride])
     _, p, n = readings.shape
     tasks = blocks(p, 256)
 
@@ -49,17 +41,26 @@ def fit_shares(
         partners = blend(readings, shares)
         spread, skew = _spread_and_skew(partners)
         partners /= spread[:, None]
-        direction = composition.along(blend(slopes, shares) / spread)
-        direction.remove_from(partners)
+        directions = scores.directions(composition, shares, spread)
+        partners = directions.remove_from(partners)
 
         def of_block(rows: slice) -> np.ndarray:
-            low, lost = (reading[rows] @ partners.T / n for reading in readings)
-            own = (spreads[rows], skews[rows], direction.owed(rows))
-            return _evidence(low, lost, *own, spread, skew, rows.start, n_effective / stride)
+            low, dropped = (reading[rows] @ partners.T / n for reading in readings)
+            own = (spreads[rows], skews[rows], directions.induced(rows))
+            return _evidence(
+                low,
+                dropped,
+                *own,
+                spread,
+                skew,
+                rows.start,
+                n_effective / stride,
+                effect_to_noise(n_effective / stride),
+            )
 
         return np.vstack(pool.map(of_block, tasks, "Kinds of zero, blocks of features"))
 
-    shares = np.full(p, _FIRST_GUESS)
+    shares = np.full(p, const.FIRST_DROPOUT_SHARE)
     for _ in range(_ROUNDS):
         shares = _posterior(evidence(shares)) @ _SHARES
     return shares
@@ -84,14 +85,15 @@ def _posterior(evidence: np.ndarray) -> np.ndarray:
 @kernel
 def _evidence(
     low: np.ndarray,
-    lost: np.ndarray,
+    dropped: np.ndarray,
     spreads: np.ndarray,
     skews: np.ndarray,
-    owed: np.ndarray,
+    induced: np.ndarray,
     partner_spread: np.ndarray,
     partner_skew: np.ndarray,
     first_row: int,
     n: float,
+    effect: float,
 ) -> np.ndarray:
     """Return the log evidence that each taxon, under each reading, has some partners.
 
@@ -99,7 +101,7 @@ def _evidence(
     shrinks with it, so a reading that leaves nothing of a taxon earns nothing by chance.
     """
     rows, p = low.shape
-    chance = min(0.3, _EXPECTED_PARTNERS / p)
+    chance = min(0.3, const.EXPECTED_PARTNERS / p)
     evidence = np.zeros((rows, len(_SHARES)))
     for j in range(rows):
         for m in range(len(_SHARES)):
@@ -108,11 +110,11 @@ def _evidence(
             for k in range(p):
                 if k == first_row + j:
                     continue
-                r = (low[j, k] + share * (lost[j, k] - low[j, k])) / spread + owed[j, k]
+                r = (low[j, k] + share * (dropped[j, k] - low[j, k])) / spread + induced[j, k]
                 chi2 = n * r * r
                 if chi2 > 3:
                     chi2 *= tail_factor(r, skews[j, m] * partner_skew[k])
-                g = _EFFECT_VARIANCE * max(n, 80.0) * (spread * partner_spread[k]) ** 2
+                g = effect * (spread * partner_spread[k]) ** 2
                 exponent = 0.5 * chi2 * g / (1 + g)
                 capped = min(exponent, 100.0)
                 evidence[j, m] += exponent - capped

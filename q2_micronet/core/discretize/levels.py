@@ -1,179 +1,188 @@
 """Cuts each taxon's abundance into ordered levels, and reads a normal score off them.
 
-A count x in a sample of size factor s says that the taxon's log abundance lies between
-log(x - 1/2) - s and log(x + 1/2) - s. A zero says only that it lies below what that sample could
-detect. The taxon's distribution over the levels is the Kaplan-Meier estimate from these intervals,
-so it needs no shape, and a gap between "absent" and "present" appears by itself.
+A count x where a sample's size factor and the covariates add s to the log abundance says that the
+taxon's own part lies between log(x - 1/2) - s and log(x + 1/2) - s. A zero says only that it lies below
+what that sample could detect. The taxon's distribution over the levels is the Kaplan-Meier estimate from
+these intervals, so it needs no shape, and a gap between "absent" and "present" appears by itself.
 """
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
 
-from q2_micronet.core.runtime import kernel
+from q2_micronet.core import constants as const
+from q2_micronet.core.runtime import inline_kernel, kernel
 
-LEVELS = 128
-
-# A count's log is uncertain by about 1 / sqrt(count); its interval widens by this much of that.
-_COUNTING_NOISE = 0.6
-# A sample counts as deep above this quantile of the size factors.
-_DEEP = 0.95
-# The change of size factor, each way, over which a score's slope is measured.
-_STEP = 0.15
 # No interval is narrower than this share of a level.
 _NARROWEST = 0.01
-
-
-@dataclass(frozen=True)
-class Depths:
-    """How each sample was measured. Both arrays are (samples,)."""
-
-    unit: np.ndarray  # the value that stands for one read
-    size: np.ndarray  # the log size factor
-
-    @cached_property
-    def deep(self) -> float:
-        """The log size factor of a deep sample."""
-        return float(np.quantile(self.size, _DEEP))
-
-
-@dataclass(frozen=True)
-class Cells:
-    """What the levels say of each cell. The arrays are (features, samples)."""
-
-    scores: np.ndarray  # the hidden standard normal value, as expected given the cell
-    slopes: np.ndarray  # how fast the score falls as the sample's size factor rises
-    below: np.ndarray  # for a zero, the taxon's chance to be under the sample's detection limit
-    dropout: np.ndarray  # (features,), the chance of a zero that says nothing of abundance
+_TRACE = np.linspace(1e-8, 1e-6 - 1e-8, const.LEVELS + 1)
 
 
 class Levels:
-    """The fitted distributions of some taxa, from their values (features, samples)."""
+    """The fitted distributions of some taxa.
 
-    def __init__(self, values: np.ndarray, depths: Depths) -> None:
-        self._values, self._depths = values, depths
-        self._cumulative = np.empty((len(values), LEVELS + 1))
-        self._grid = np.empty((len(values), 3))
-        self._unexplained = np.empty(len(values))
-        _fit(values, depths.unit, depths.size, depths.deep, self._cumulative, self._grid, self._unexplained)
+    `counts` and `shifts` are float32 (features, samples). A zero whose shift is NaN says nothing.
+    """
 
-    def read(self, dropout_share: float) -> Cells:
-        """Score the cells, taking as dropouts this share of the zeros that remain in deep samples."""
+    def __init__(self, counts: np.ndarray, shifts: np.ndarray) -> None:
+        half = np.float32(0.5)
+        self._counts, self._shifts = counts, shifts
+        self._lower = np.log(np.maximum(counts - half, half)) - shifts
+        self._upper = np.log(counts + half) - shifts
+        self._cumulative = np.empty((len(counts), const.LEVELS + 1))
+        self._grid = np.empty((len(counts), 3))
+        self._unexplained = np.empty(len(counts))
+        _fit(counts, shifts, self._lower, self._upper, self._cumulative, self._grid, self._unexplained)
+
+    def read(self, dropout_share: float) -> tuple[np.ndarray, np.ndarray]:
+        """Return each cell's expected hidden normal value, and how fast that falls as its shift rises.
+
+        This share of the zeros that remain in deep samples is taken as dropouts.
+        """
         dropout = np.minimum(dropout_share * self._unexplained, 1 - 1e-6)
         cumulative = (self._cumulative - dropout[:, None]) / (1 - dropout[:, None])
         # Counts seen only in the deepest samples must not become outliers, and every level keeps a
         # trace of probability, so that every interval has a mean.
-        cumulative = np.maximum(cumulative, 0.02 * self._cumulative)
-        cumulative = cumulative * (1 - 1e-6) + np.linspace(1e-8, 1e-6 - 1e-8, LEVELS + 1)
+        cumulative = np.maximum(cumulative, 0.02 * self._cumulative) * (1 - 1e-6) + _TRACE
         density = np.exp(-0.5 * ndtri(cumulative) ** 2) / math.sqrt(2 * math.pi)
-        out = np.zeros((3, *self._values.shape), dtype=np.float32)
-        _read(
-            self._values, self._depths.unit, self._depths.size, self._grid, cumulative, density, dropout, out
-        )
-        return Cells(out[0], out[1], out[2], dropout)
+        scores, slopes = np.zeros((2, *self._counts.shape), dtype=np.float32)
+        cells = (self._counts, self._shifts, self._lower, self._upper)
+        _read(*cells, self._grid, cumulative, density, dropout / (1 - dropout), scores, slopes)
+        return scores, slopes
+
+    def noise(self, slopes: np.ndarray) -> np.ndarray:
+        """Return each taxon's counting noise, as a variance of its scores.
+
+        Zeros may be true absences, so theirs is read off the single reads, as Good and Turing did.
+        """
+        counts = self._counts
+        of_counts = np.einsum("ji,ji,ji->j", slopes, slopes, (counts > 0) / np.maximum(counts, 1))
+        return (of_counts + 0.5 * np.count_nonzero((counts > 0) & (counts < 1.5), axis=1)) / counts.shape[1]
 
 
 @kernel
 def _fit(
-    values: np.ndarray,
-    unit: np.ndarray,
-    size: np.ndarray,
-    deep: float,
+    counts: np.ndarray,
+    shifts: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
     cumulative: np.ndarray,
     grid: np.ndarray,
     unexplained: np.ndarray,
 ) -> None:
     """Fill in each taxon's distribution, its grid (origin, scale, detection limit) and its deep zeros."""
-    n = values.shape[1]
-    lower, upper = np.empty(n), np.empty(n)
+    n = counts.shape[1]
     # Both hold differences from one level to the next.
-    seen, censored = np.empty(LEVELS + 2), np.empty(LEVELS + 2)
-    for j in range(len(values)):
+    seen, censored = np.empty(const.LEVELS + 2), np.empty(const.LEVELS + 2)
+    order = np.empty(n + 1, dtype=np.int64)
+    for j in range(len(counts)):
+        found = _counts_first(counts[j], order)
         origin, top, least = math.inf, -math.inf, math.inf
-        for i in range(n):
-            if values[j, i] > 0:
-                count = values[j, i] / unit[i]
-                lower[i], upper[i] = math.log(count - 0.5) - size[i], math.log(count + 0.5) - size[i]
-                origin, top, least = min(origin, lower[i]), max(top, upper[i]), min(least, count)
-        if least == math.inf:
+        for i in order[:found]:
+            origin, top, least = min(origin, lower[j, i]), max(top, upper[j, i]), min(least, counts[j, i])
+        if not found:
             origin, top, least = 0.0, 1.0, 1.0
         # Denoisers drop small counts, so the limit is the least count seen and not one read.
-        scale, limit = (LEVELS - 1) / max(top - origin, 1e-6), math.log(least - 0.5)
+        scale, limit = (const.LEVELS - 1) / max(top - origin, 1e-6), math.log(max(least - 0.5, 0.5))
         grid[j, 0], grid[j, 1], grid[j, 2] = origin, scale, limit
 
         seen[:] = 0.0
         censored[:] = 0.0
-        for i in range(n):
-            if values[j, i] > 0:
-                start = (lower[i] - origin) * scale
-                end = max((upper[i] - origin) * scale, start + _NARROWEST)
-                _step(seen, start, 1 / (end - start))
-                _step(seen, end, -1 / (end - start))
-            else:
-                _step(censored, (limit - size[i] - origin) * scale, 1.0)
+        for i in order[:found]:
+            start = (lower[j, i] - origin) * scale
+            width = max((upper[j, i] - origin) * scale - start, _NARROWEST)
+            _step(seen, start, 1 / width)
+            _step(seen, start + width, -1 / width)
+        for i in order[found:n]:
+            if not math.isnan(shifts[j, i]):
+                _step(censored, (limit - shifts[j, i] - origin) * scale, 1.0)
         here = at_or_below = 0.0
-        for level in range(LEVELS):
+        for level in range(const.LEVELS):
             here += seen[level]
             at_or_below += here + censored[level]
             cumulative[j, level] = 1 - min(max(here / max(at_or_below, 1e-12), 0.0), 1.0)
-        cumulative[j, LEVELS] = 1.0
-        for level in range(LEVELS - 1, -1, -1):
+        cumulative[j, const.LEVELS] = 1.0
+        for level in range(const.LEVELS - 1, -1, -1):
             cumulative[j, level] *= cumulative[j, level + 1]
-        unexplained[j] = _at(cumulative, j, (limit - deep - origin) * scale)
+
+        size = total = squares = 1e-9
+        for i in range(n):
+            if not math.isnan(shifts[j, i]):
+                size, total, squares = size + 1, total + shifts[j, i], squares + shifts[j, i] ** 2
+        deep = total / size + const.DEEP * math.sqrt(max(squares / size - (total / size) ** 2, 0.0))
+        unexplained[j] = _at(cumulative[j], (limit - deep - origin) * scale)
 
 
 @kernel
 def _read(
-    values: np.ndarray,
-    unit: np.ndarray,
-    size: np.ndarray,
+    counts: np.ndarray,
+    shifts: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
     grid: np.ndarray,
     cumulative: np.ndarray,
     density: np.ndarray,
-    dropout: np.ndarray,
-    out: np.ndarray,
+    dropout_odds: np.ndarray,
+    scores: np.ndarray,
+    slopes: np.ndarray,
 ) -> None:
-    """Fill `out` with the scores, slopes and chances of `Cells`."""
-    for j in range(len(values)):
+    n = counts.shape[1]
+    order = np.empty(n + 1, dtype=np.int64)
+    of_zero, of_count = np.empty(const.LEVELS + 1), np.empty(const.LEVELS + 1)
+    for j in range(len(counts)):
         origin, scale, limit = grid[j, 0], grid[j, 1], grid[j, 2]
-        for i in range(values.shape[1]):
-            count = values[j, i] / unit[i]
-            lower = upper = limit
-            if count > 0:
-                noise = _COUNTING_NOISE / math.sqrt(count)
-                lower, upper = math.log(count - 0.5) - noise, math.log(count + 0.5) + noise
-            for side in range(-1, 2):
-                shift = size[i] + side * _STEP + origin
-                end = (upper - shift) * scale
-                if count > 0:
-                    start = min(max((lower - shift) * scale, 0.0), LEVELS - 1.0)
-                    end = max(end, start + _NARROWEST)
-                    mass = _at(cumulative, j, end) - _at(cumulative, j, start)
-                    score = (_at(density, j, start) - _at(density, j, end)) / max(mass, 1e-12)
-                else:
-                    mass = _at(cumulative, j, end)
-                    score = -_at(density, j, end) / (mass + dropout[j] / (1 - dropout[j]))
-                if side == 0:
-                    out[0, j, i], out[2, j, i] = score, mass
-                else:
-                    out[1, j, i] -= side * score / (2 * _STEP)
+        below, height, step = cumulative[j], density[j], const.SLOPE_STEP * scale
+        for level in range(const.LEVELS + 1):
+            of_zero[level] = -height[level] / (below[level] + dropout_odds[j])
+            of_count[level] = _mean(below, height, level - step / 2, level + step / 2)
+        found = _counts_first(counts[j], order)
+        for i in order[:found]:
+            noise = const.COUNTING_NOISE / math.sqrt(counts[j, i])
+            start, end = (lower[j, i] - noise - origin) * scale, (upper[j, i] + noise - origin) * scale
+            scores[j, i] = _mean(below, height, start, end)
+            middle, reach = (start + end) / 2, max((end - start) / 2, step)
+            slopes[j, i] = (
+                (_at(of_count, middle + reach) - _at(of_count, middle - reach)) * scale / (2 * reach)
+            )
+        for i in order[found:n]:
+            if not math.isnan(shifts[j, i]):
+                end = (limit - shifts[j, i] - origin) * scale
+                scores[j, i] = _at(of_zero, end)
+                slopes[j, i] = (_at(of_zero, end + step) - _at(of_zero, end - step)) / (2 * const.SLOPE_STEP)
 
 
-@kernel
+@inline_kernel
+def _counts_first(counts: np.ndarray, order: np.ndarray) -> int:
+    """List the samples with a count, then those with a zero. A branch on each cell would cost more."""
+    found, last = 0, len(counts) - 1
+    for i in range(len(counts)):
+        order[found] = order[last] = i
+        present = counts[i] > 0
+        found, last = found + present, last - (not present)
+    return found
+
+
+@inline_kernel
+def _mean(below: np.ndarray, height: np.ndarray, start: float, end: float) -> float:
+    """Return the mean of the normal values between two positions."""
+    start = min(max(start, 0.0), const.LEVELS - 1.0)
+    end = max(end, start + _NARROWEST)
+    return (_at(height, start) - _at(height, end)) / max(_at(below, end) - _at(below, start), 1e-12)
+
+
+@inline_kernel
 def _step(differences: np.ndarray, position: float, height: float) -> None:
     """Raise by `height` everything from `position`, which may lie inside a level."""
-    position = min(max(position, 0.0), float(LEVELS))
-    level = int(position)
+    position = min(max(position, 0.0), float(const.LEVELS))
+    level = np.uint32(position)
     differences[level] += height * (level + 1 - position)
-    differences[level + 1] += height * (position - level)
+    differences[level + np.uint32(1)] += height * (position - level)
 
 
-@kernel
-def _at(table: np.ndarray, row: int, position: float) -> float:
-    """Interpolate one row of a table over the bounds of the levels."""
-    position = min(max(position, 0.0), LEVELS - 1e-9)
-    level = int(position)
-    return table[row, level] + (position - level) * (table[row, level + 1] - table[row, level])
+@inline_kernel
+def _at(table: np.ndarray, position: float) -> float:
+    """Interpolate a table over the bounds of the levels."""
+    position = min(max(position, 0.0), const.LEVELS - 1e-9)
+    level = np.uint32(position)
+    return table[level] + (position - level) * (table[level + np.uint32(1)] - table[level])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from q2_micronet.core.runtime import Workers, blocks, kernel
+from q2_micronet.core.study import Study
 
 _FEATURES_SAMPLED = 96
 
@@ -31,19 +32,30 @@ def design_effect(scores: np.ndarray, subjects: np.ndarray | None, pool: Workers
     return max(float(np.concatenate(parts).mean() / (1 - sizes @ sizes / n**2)), 1.0)
 
 
-def overlap_effects(scores: np.ndarray, pairs: np.ndarray, subjects: np.ndarray) -> np.ndarray:
-    """Return how many times noisier each pair's correlation is because both taxa vary in the same subjects.
+def group_overlap(scores: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Return the matrix of `Scores.overlaps` for taxa that vary in the same `groups` of samples.
 
-    This is its variance if each subject's samples were shuffled, and its mean's sign drawn at random.
+    It gives a correlation's variance if each group's samples were shuffled, and its mean's sign drawn at
+    random.
     """
-    sizes = np.bincount(subjects)
+    sizes = np.bincount(groups)
     starts = np.cumsum(sizes) - sizes
-    ordered = scores.take(np.argsort(subjects, kind="stable"), axis=1)
+    ordered = scores.take(np.argsort(groups, kind="stable"), axis=1)
     between = np.add.reduceat(ordered, starts, axis=1) ** 2 / sizes
     within = (np.add.reduceat(ordered**2, starts, axis=1) - between) / np.sqrt(np.maximum(sizes - 1, 1))
-    parts = np.hstack([between, within]).astype(np.float32)
-    products = [np.einsum("ej,ej->e", *parts[pairs[part].T]) for part in blocks(len(pairs), 1024)]
-    return np.concatenate(products, dtype=float) / scores.shape[1]
+    # Lone samples say nothing of this, and count at their expected value.
+    lone = np.full((len(scores), 1), np.sqrt(np.sum(sizes == 1)))
+    parts = np.hstack([between[:, sizes > 1], within[:, sizes > 1], lone])
+    return (parts / np.sqrt(scores.shape[1])).astype(np.float32)
+
+
+def missing_overlap(study: Study) -> tuple[np.ndarray, ...]:
+    """Return the matrix of `Scores.overlaps` for features that were measured in the same samples, if any."""
+    if not any(np.isnan(table.values).any() for table in study.tables if not table.composition):
+        return ()
+    measured = np.vstack([~np.isnan(table.values) for table in study.tables])
+    weights = np.sqrt(measured.shape[1]) / measured.sum(axis=1, keepdims=True).clip(1)
+    return (measured * weights.astype(np.float32),)
 
 
 @kernel

@@ -4,10 +4,8 @@ import math
 
 import numpy as np
 
+from q2_micronet.core import constants as const
 from q2_micronet.core.runtime import kernel
-
-# The evidence, in nats, by which a pair has outgrown chance.
-_DECISIVE = 10.0
 
 
 def skewness(scores: np.ndarray) -> np.ndarray:
@@ -43,6 +41,6 @@ def tail_odds(
         r, n = correlations[pair], sizes[pair]
         for _ in range(8):
             tail = min(tail_factor(r, skew_products[pair]), 1 / noise[pair])
-            r = math.copysign(min(abs(correlations[pair]), math.sqrt(2 * _DECISIVE / (n * tail))), r)
+            r = math.copysign(min(abs(correlations[pair]), math.sqrt(2 * const.DECISIVE / (n * tail))), r)
         factors[pair] = math.exp(max(-n / 2 * math.log1p(-min(r * r, 0.999)) * (tail - 1), -400.0))
     return factors

@@ -1,1 +1,33 @@
 """Stage 3: the search over graphs, its priors, and the selection of edges."""
+
+import numpy as np
+
+from q2_micronet.core.edges import Edges
+from q2_micronet.core.mmia.annealing import anneal
+from q2_micronet.core.mmia.neighborhoods import partial_correlations, plan_search
+from q2_micronet.core.mmia.prior import edge_prior
+from q2_micronet.core.mmia.selection import select_edges
+from q2_micronet.core.precision import Precision
+from q2_micronet.core.relations import Relations
+from q2_micronet.core.runtime import Workers
+from q2_micronet.core.schedule import Schedule
+
+_CHAINS = 2
+
+
+def search_graphs(
+    precision: Precision,
+    relations: Relations,
+    max_fdr: float,
+    schedule: Schedule,
+    rng: np.random.Generator,
+    pool: Workers,
+) -> Edges:
+    """Return the candidates' probabilities and weights, and select those that pass `max_fdr`."""
+    draws = precision.correlations
+    search = plan_search(
+        draws[0] if len(draws) == 1 else np.mean(draws, axis=0), precision.sizes, precision.candidates
+    )
+    searches = [search._replace(correlation=draw) for draw in draws] if len(draws) > 1 else [search] * _CHAINS
+    log_odds = anneal(searches, edge_prior(search, precision.scores, relations, pool), schedule, rng, pool)
+    return select_edges(precision, log_odds, partial_correlations(search, log_odds > 0), max_fdr)

@@ -6,8 +6,9 @@ mean of its conditional probability along them.
 
 import numpy as np
 
+from q2_micronet.core import constants as const
 from q2_micronet.core.mmia.neighborhoods import Neighborhoods, Search, bayes_factor, empty_graph, flip
-from q2_micronet.core.mmia.prior import IMAGINED_EDGES, EdgePrior
+from q2_micronet.core.mmia.prior import EdgePrior
 from q2_micronet.core.runtime import Workers, blocks, lean_kernel, progress
 from q2_micronet.core.schedule import Schedule
 
@@ -22,28 +23,29 @@ class _Chain:
     def __init__(self, search: Search, prior: EdgePrior, rng: np.random.Generator) -> None:
         self._fixed = (search, empty_graph(search), prior, np.zeros(len(prior.chances)))
         self._rng = rng
-        self.sums, self.visits = np.zeros((2, len(search.pairs)))
+        self.sums = np.zeros((2, len(search.pairs)))  # of the chances that each edge is absent, and present
 
     def run(self, edges: np.ndarray, temperatures: np.ndarray) -> None:
         """Sweep over `edges` once at each of `temperatures`."""
         uniforms = self._rng.random((len(temperatures), len(edges)))
-        _sweep(*self._fixed, edges, temperatures, uniforms, self.sums, self.visits)
+        _sweep(*self._fixed, edges, temperatures, uniforms, self.sums)
 
 
 def anneal(
     searches: list[Search], prior: EdgePrior, schedule: Schedule, rng: np.random.Generator, pool: Workers
 ) -> np.ndarray:
-    """Return each candidate's probability, from a chain of `schedule.sweeps` sweeps for each search."""
+    """Return each candidate's log odds, from a chain of `schedule.sweeps` sweeps for each search."""
     seeds = rng.integers(2**63, size=len(searches))
     chains = [_Chain(s, prior, np.random.default_rng(seed)) for s, seed in zip(searches, seeds, strict=True)]
     everything = np.arange(len(prior.kinds))
 
-    def probabilities() -> np.ndarray:
-        return np.sum([c.sums for c in chains], axis=0) / np.sum([c.visits for c in chains], axis=0)
+    def odds() -> np.ndarray:
+        absent, present = np.sum([chain.sums for chain in chains], axis=0)
+        return present / absent
 
     def advance(edges: np.ndarray, temperatures: np.ndarray, afresh: bool) -> None:
         for chain in chains if afresh else ():
-            chain.sums[:] = chain.visits[:] = 0
+            chain.sums[:] = 0
         pool.map(lambda chain: chain.run(edges, temperatures), chains)
 
     cooling = np.array([temperature for temperature, _ in schedule])
@@ -52,10 +54,10 @@ def anneal(
     advance(everything, np.ones(_SETTLING_SWEEPS), afresh=True)
     rounds = blocks(schedule.sweeps, _ROUND)
     for sweeps in progress(rounds, len(rounds), "Annealing, rounds"):
-        likely = np.flatnonzero(probabilities() > _UNLIKELY)
+        likely = np.flatnonzero(odds() > _UNLIKELY)
         visits = np.append(everything, np.tile(likely, sweeps.stop - sweeps.start - 1))
         advance(visits, np.ones(1), afresh=sweeps.start == 0)
-    return probabilities()
+    return np.log(np.maximum(odds(), 1e-300))
 
 
 @lean_kernel
@@ -68,7 +70,6 @@ def _sweep(
     temperatures: np.ndarray,
     uniforms: np.ndarray,
     sums: np.ndarray,
-    visits: np.ndarray,
 ) -> None:
     """Visit `edges` in turn, once at each temperature, flipping each by Metropolis' rule.
 
@@ -80,9 +81,9 @@ def _sweep(
             present, kind = state.pivot[search.slots[edge, 0]] < 0, prior.kinds[edge]
             others = present_of_kind[kind] - present
             odds = bayes_factor(search, state, edge, temperatures[sweep]) * prior.factors[edge]
-            odds *= (others + IMAGINED_EDGES) / (prior.chances[kind] - others)
-            sums[edge] += odds / (1 + odds)
-            visits[edge] += 1
+            odds *= (others + const.IMAGINED_EDGES) / (prior.chances[kind] - others)
+            sums[0, edge] += 1 / (1 + odds)
+            sums[1, edge] += odds / (1 + odds)
             if uniforms[sweep, turn] * (odds if present else 1.0) < (1.0 if present else odds):
                 flip(search, state, edge)
                 present_of_kind[kind] = others + (not present)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from q2_micronet.core.regression import effect_to_noise
 from q2_micronet.core.runtime import inline_kernel, lean_kernel
 
 _MOST_NEIGHBORS = 256
@@ -43,11 +44,6 @@ class Neighborhoods(NamedTuple):
     swept: np.ndarray  # for each taxon, a row over its slots for each neighbor, and one to work in
 
 
-def ridge_for(sizes: np.ndarray) -> np.ndarray:
-    """Return the ridge of a prior that expects coefficients of about 0.25, and more in a small study."""
-    return 1 / (3 + 0.05 * sizes)
-
-
 def plan_search(correlation: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -> Search:
     """Lay out the slots of the candidate `pairs`."""
     order = np.lexsort((pairs[:, ::-1].ravel(), pairs.ravel()))
@@ -60,7 +56,7 @@ def plan_search(correlation: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -
     return Search(
         correlation,
         sizes,
-        ridge_for(sizes),
+        1 / effect_to_noise(sizes),
         pairs,
         slots.reshape(-1, 2),
         first_slot,

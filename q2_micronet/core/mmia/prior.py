@@ -5,38 +5,46 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import erf, erfinv
 
-from q2_micronet.core.discretize import Scores
-from q2_micronet.core.discretize.noise import overlap_effects
+from q2_micronet.core.discretize.scores import Scores
 from q2_micronet.core.discretize.tails import skewness, tail_odds
 from q2_micronet.core.mmia.neighborhoods import Search
-
-# The count of edges of each kind before any is seen, as in Jeffreys' prior.
-IMAGINED_EDGES = 0.5
+from q2_micronet.core.relations import Relations
+from q2_micronet.core.runtime import Workers, blocks
 
 
 class EdgePrior(NamedTuple):
     """Edges of each kind are present at a rate of their own, which is learned: there is no penalty to set."""
 
-    kinds: np.ndarray  # (edges,), 0 for a negative correlation and 1 for a positive one
-    chances: np.ndarray  # (kinds,), the pairs of each kind, plus as many imagined absent ones as taxa
+    kinds: np.ndarray  # (edges,), twice the class of `Relations`, and 1 more for a positive correlation
+    chances: np.ndarray  # (kinds,), the pairs of each kind, plus some imagined absent ones
     factors: np.ndarray  # (edges,), on the odds: below 1 where chance gives such a correlation too easily
 
 
-def edge_prior(search: Search, scores: Scores) -> EdgePrior:
+def edge_prior(search: Search, scores: Scores, relations: Relations, pool: Workers) -> EdgePrior:
     """Return the prior over the candidates.
 
     The other pairs are not searched, but a small study cannot show them to be absent either. Each
     counts as absent only as far as the mean Bayes factor of so weak a correlation falls short of 1.
     """
-    p, kinds = len(search.sizes), (search.marginal() > 0).astype(np.int64)
-    pairs = p * (p - 1) / 2
-    undecided = pairs * erf(erfinv(1 - len(kinds) / pairs) / np.sqrt(1 + 1 / search.ridge.mean()))
-    chances = np.maximum((pairs - undecided) / 2 + p, np.bincount(kinds, minlength=2) + 1)
+    p, marginal = len(search.sizes), search.marginal()
+    earlier = relations.prior_signs(search.pairs)
+    classes = np.where(earlier == 0, relations.classes(*search.pairs.T), relations.count - 1)
+    # In the prior network's class, "positive" is the sign that it had there.
+    kinds = 2 * classes + (marginal * np.where(earlier == 0, 1, earlier) > 0)
+    totals = relations.totals(pool)
+    searched = np.minimum(np.bincount(classes, minlength=relations.count) / np.maximum(totals, 1), 1)
+    undecided = totals * erf(
+        erfinv(np.minimum(1 - searched, 1 - 1e-9)) / np.sqrt(1 + 1 / search.ridge.mean())
+    )
+    imagined = np.minimum(p, totals / 4 + 4) if len(totals[totals > 0]) > 1 else p
+    chances = np.repeat((totals - undecided) / 2 + imagined, 2)
+    chances = np.maximum(chances, np.bincount(kinds, minlength=len(chances)) + 1)
+
     noise = np.zeros(len(kinds))
-    if scores.subjects is not None:
-        # Two taxa that share a few subjects correlate however many samples those subjects gave.
-        noise = overlap_effects(scores.values, search.pairs, scores.subjects)
-        noise[noise < 1] = 0
+    for overlap in scores.overlaps:
+        for part in blocks(len(kinds), 1024):
+            noise[part] = np.maximum(noise[part], np.einsum("ej,ej->e", *overlap[search.pairs[part].T]))
+    noise *= scores.effective_samples / scores.freedom
     skew_products = skewness(scores.values)[search.pairs].prod(axis=1)
-    factors = tail_odds(search.marginal(), skew_products, search.sizes[search.pairs].mean(axis=1), noise)
-    return EdgePrior(kinds, chances, factors)
+    factors = tail_odds(marginal, skew_products, search.sizes[search.pairs].mean(axis=1), noise * (noise > 1))
+    return EdgePrior(kinds.astype(np.int64), chances, factors * ~relations.exclusive(*search.pairs.T))

@@ -1,46 +1,51 @@
-"""From probabilities to ranked edges with a false discovery rate."""
+"""From each candidate's odds to ranked edges with a false discovery rate."""
 
 import numpy as np
+from scipy.special import expit, logit
 
 from q2_micronet.core.edges import Edges, cut_for
-from q2_micronet.core.precision.curves import Curves
+from q2_micronet.core.precision import Precision
 
 
-def select_edges(
-    pairs: np.ndarray,
-    probability: np.ndarray,
-    weight: np.ndarray,
-    marginal: np.ndarray,
-    curves: Curves,
-    max_fdr: float,
-) -> Edges:
-    """Merge the straight and the U-shaped associations; a pair takes the shape that is likelier."""
-    curved = np.arange(len(pairs) + len(curves.weight)) >= len(pairs)
-    pairs = np.vstack([pairs, np.sort(np.column_stack([curves.follower, curves.driver]), axis=1)])
-    probability = np.append(probability, curves.probability)
-    weight, marginal = np.append(weight, curves.weight), np.append(marginal, curves.weight)
+def select_edges(precision: Precision, log_odds: np.ndarray, weight: np.ndarray, max_fdr: float) -> Edges:
+    """Merge the straight associations, the U-shaped ones and the copies into one list of pairs."""
+    curves, p = precision.curves, len(precision.sizes)
+    bent, copies = np.sort([curves.follower, curves.driver], axis=0).T, np.sort(precision.copies, axis=1)
+    keys, place = np.unique(np.vstack([precision.candidates, bent, copies]) @ [p, 1], return_inverse=True)
+    of_line, of_curve, of_copy = np.split(place, np.cumsum([len(weight), len(bent)]))
+    score, line, curve = np.full(len(keys), -np.inf), np.zeros(len(keys)), np.zeros(len(keys))
+    score[of_line], line[of_line] = log_odds, weight
 
-    # A sure curve contains a straight part, so it outranks one however sure.
-    order = np.lexsort((-probability, ~(curved & (probability > 0.5)), pairs[:, 1], pairs[:, 0]))
-    starts = np.flatnonzero(np.append(True, np.diff(pairs[order], axis=0).any(axis=1)))
-    kept = order[starts]
-    probability = np.maximum.reduceat(probability[order], starts)
-    q_value = q_values(probability)
+    # Of a pair's two possible curves, the likelier is written last. A doubtful one leaves a line as it is.
+    order = np.argsort(curves.log_odds)
+    order = order[curves.log_odds[order] > np.minimum(score[of_curve[order]], 0)]
+    curve[of_curve[order]] = curves.weight[order]
+    np.maximum.at(score, of_curve, curves.log_odds)
+    line[of_copy] = precision.copy_correlations.clip(max=0.9999)
+    score[of_copy] = max(score.max(initial=0), logit(1 - 1e-15))
+
+    shared = np.minimum(line**2 + curve**2 * (1 - line**2), 1 - 1e-6)
+    turns = curve**2 * (1 - line**2) > line**2
+    q_value = q_values(score)
     return Edges(
-        source=pairs[kept, 0],
-        target=pairs[kept, 1],
-        weight=weight[kept],
-        score=np.sqrt(probability) * np.abs(marginal[kept]),
-        selected=(q_value <= cut_for(max_fdr)) & (probability > 0.5),
+        *np.divmod(keys, p),
+        weight=np.where(turns, np.sign(curve) * np.sqrt(shared), line),
+        score=score,
+        selected=q_value <= cut_for(max_fdr),
         q_value=q_value,
-        probability=probability,
-        mutual_information=-0.5 * np.log1p(-(weight[kept] ** 2)),
-        non_monotonic=curved[kept],
+        probability=expit(score),
+        mutual_information=-0.5 * np.log1p(-shared),
+        non_monotonic=turns,
+        attributes={
+            "linear_weight": np.where(curve != 0, line, np.nan),
+            "curved_weight": np.where(curve != 0, curve, np.nan),
+            "within": np.where(np.isin(np.arange(len(keys)), of_copy), "genome", ""),
+        },
     )
 
 
-def q_values(probability: np.ndarray) -> np.ndarray:
+def q_values(log_odds: np.ndarray) -> np.ndarray:
     """Return, for each edge, the expected false share of the edges that are at least as probable."""
-    doubts = np.sort(1 - probability)
-    means = np.cumsum(doubts) / np.arange(1, len(doubts) + 1)
-    return means[np.searchsorted(doubts, 1 - probability, side="right") - 1]
+    against = np.sort(-log_odds)
+    means = np.cumsum(expit(against)) / np.arange(1, len(against) + 1)
+    return means[np.searchsorted(against, -log_odds, side="right") - 1]

@@ -1,197 +1,106 @@
-"""Stage 2: the scores' correlations, a sparse precision matrix, and the pairs worth searching.
+"""Stage 2: the scores' correlations, a sparse precision matrix, and the pairs worth searching."""
 
-Row j of a precision matrix is the regression of taxon j on the others. Fitting each row by forward
-selection costs no more than the correlations do, where a dense inverse would grow with the cube of
-the number of taxa and would not exist when they outnumber the samples.
-"""
-
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse
 
-from q2_micronet.core.discretize import Scores
-from q2_micronet.core.discretize.composition import Direction
-from q2_micronet.core.mmia.neighborhoods import ridge_for
+from q2_micronet.core import constants as const
+from q2_micronet.core.discretize.scores import Scores
+from q2_micronet.core.precision.copies import find_originals
+from q2_micronet.core.precision.correlations import (
+    complete,
+    cross_products,
+    direction_variance,
+    fill_in,
+    is_drawn,
+)
+from q2_micronet.core.precision.curves import Curves, find_curves, straighten
 from q2_micronet.core.precision.few_taxa import draw_directions
-from q2_micronet.core.runtime import Workers, blocks, kernel, row_blocks
-
-# Rounds in which the network so far fills in the size factor's direction.
-_ROUNDS = 3
-_MOST_NEIGHBORS = 20
-# Each taxon nominates this many partners by correlation, and as many by partial correlation.
-_NOMINEES = 25
-# A small table can afford more: this many in all.
-_LEAST_NOMINATIONS = 3_000
-_CHAINS = 2
-_TILE = 512
-_BLOCK = 64
+from q2_micronet.core.regression import regress
+from q2_micronet.core.runtime import Workers
+from q2_micronet.core.study import Study
 
 
 @dataclass(frozen=True)
 class Precision:
     """A first, greedy reading of the network."""
 
-    covariance: np.ndarray  # (features, features), float32, of the scores as they are
-    correlation: np.ndarray  # the same with the size factor's direction filled in
-    precision_slopes: np.ndarray  # what it was filled in from: see `Direction.completion`
-    coefficients: scipy.sparse.csr_matrix  # row j regresses taxon j on its neighbors
+    scores: Scores  # without copies, and without the U shapes that were found
+    correlations: list[np.ndarray]  # (features, features), float32: one, or one for each draw
+    sizes: np.ndarray  # (features,), the number of samples that each feature's evidence counts for
+    coefficients: scipy.sparse.csr_matrix  # row j regresses feature j on its neighbors
     candidates: np.ndarray  # (pairs, 2), each pair once with its lower feature first
+    curves: Curves
+    copies: np.ndarray  # (copies, 2), each feature that is a copy of another, and that other
+    copy_correlations: np.ndarray
 
 
-def fit_precision(scores: Scores, pool: Workers) -> Precision:
-    """Alternate between the taxa's regressions and the direction that the size factor hides."""
-    p, slopes = len(scores.values), scores.direction.slopes
-    covariance, sides = np.empty((p, p), dtype=np.float32), blocks(p, _TILE)
-    tiles = [(a, b) for i, a in enumerate(sides) for b in sides[: i + 1]]
-    pool.map(lambda tile: _correlate(scores, *tile, covariance), tiles, "Correlations, tiles")
-    np.fill_diagonal(covariance, 1)
+def fit_precision(study: Study, scores: Scores, rng: np.random.Generator, pool: Workers) -> Precision:
+    """Alternate between the features' regressions and the directions that the scores lack."""
+    covariance, p = cross_products(scores, pool), len(scores.values)
+    originals = find_originals(study, covariance, scores.effective_samples, pool)
+    copies = np.flatnonzero(originals != np.arange(p))
+    alike = covariance[copies, originals[copies]].astype(float)
+    if len(copies):
+        scores = scores.without(copies)
+        covariance[copies], covariance[:, copies], covariance[copies, copies] = 0, 0, 1
 
-    precision_slopes = slopes
-    for _ in range(_ROUNDS):
-        correlation, scale = _complete(covariance, scores.direction, precision_slopes, pool)
-        coefficients, residual, _nominees = _regress(correlation, scores.sizes, 0, pool)
-        scaled = slopes / scale[:, None]
-        precision_slopes = (scaled - coefficients @ scaled) / (residual * scale)[:, None]
-    return _nominate(scores, covariance, precision_slopes, pool)
+    directions, sizes = scores.directions, 1 / (1 / scores.effective_samples + direction_variance(scores))
+    weights = directions.basis
+    for _ in range(const.COMPLETION_ROUNDS):
+        correlation, scale = complete(covariance, directions, _sparing(study, covariance, weights), pool)
+        fitted = regress(correlation, sizes, pool)
+        scaled = directions.basis / scale[:, None]
+        weights = (scaled - fitted.matrix() @ scaled) / (fitted.residual * scale)[:, None]
+    tolerated = const.NATURAL_SPREAD + (const.DEPENDENT_SPREAD - const.NATURAL_SPREAD) * scores.dependence
+    sizes /= max(_null_spread(correlation, fitted.matrix(), sizes) / (tolerated + 3 / p), 1)
 
+    curves = find_curves(
+        scores, np.vstack([table.detected() for table in study.tables]), sizes, fitted.matrix(), pool
+    )
+    if (sure := curves.log_odds > 0).any():
+        scores = replace(scores, values=straighten(scores.values, curves.follower[sure], curves.driver[sure]))
+        fill_in(covariance, scores, curves.follower[sure], slice(None))
+        np.fill_diagonal(covariance, 1)
+    correlations = [complete(covariance, directions, _sparing(study, covariance, weights), pool)[0]]
+    fitted = regress(
+        correlations[0], sizes, pool, min(max(const.NOMINEES, const.LEAST_NOMINATIONS // p), p - 1)
+    )
+    if is_drawn(directions):
+        draws = draw_directions(covariance, directions.basis, max(sizes[0], 2 * p), rng)
+        correlations = [complete(covariance, directions, draw, pool)[0] for draw in draws]
 
-def refit_precision(precision: Precision, scores: Scores, changed: np.ndarray, pool: Workers) -> Precision:
-    """Bring `precision`, which is used up, into line with `scores` whose `changed` rows are new."""
-    _correlate(scores, changed, slice(None), precision.covariance)
-    np.fill_diagonal(precision.covariance, 1)
-    return _nominate(scores, precision.covariance, precision.precision_slopes, pool)
-
-
-def completions(
-    scores: Scores, precision: Precision, rng: np.random.Generator, pool: Workers
-) -> list[np.ndarray]:
-    """Return the correlation matrix that each chain of the search is to use."""
-    direction, covariance = scores.direction, precision.covariance
-    if not direction.composition.is_drawn():
-        return [precision.correlation] * _CHAINS
-    draws = draw_directions(covariance, direction.slopes, max(scores.sizes[0], 2 * len(covariance)), rng)
-    return [_complete(covariance, direction, draw, pool)[0] for draw in draws]
-
-
-def _correlate(scores: Scores, rows: slice | np.ndarray, columns: slice, covariance: np.ndarray) -> None:
-    """Fill in the scores' mean cross-products, each taxon's shrunk as far as it is not trusted."""
-    values, trust = scores.values, scores.direction.trust.astype(np.float32)
-    product = values[rows] @ values[columns].T * np.outer(trust[rows] / values.shape[1], trust[columns])
-    covariance[rows, columns], covariance[columns, rows] = product, product.T
-
-
-def _complete(
-    covariance: np.ndarray, direction: Direction, precision_slopes: np.ndarray, pool: Workers
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the correlations with the size factor's direction filled in, and each taxon's new spread."""
-    left, right = direction.completion(covariance, precision_slopes)
-    scale = np.sqrt(np.maximum(1 + (left * right).sum(axis=1), 1e-3))
-    left, right, inverse = (array.astype(np.float32) for array in (left, right.T, 1 / scale))
-    correlation = np.empty_like(covariance)
-
-    def fill(rows: slice) -> None:
-        block = np.add(left[rows] @ right, covariance[rows], out=correlation[rows])
-        block *= inverse
-        block *= inverse[rows, None]
-
-    pool.map(fill, row_blocks(covariance))
-    return correlation, scale
-
-
-def _nominate(
-    scores: Scores, covariance: np.ndarray, precision_slopes: np.ndarray, pool: Workers
-) -> Precision:
-    p = len(covariance)
-    correlation, _scale = _complete(covariance, scores.direction, precision_slopes, pool)
-    count = min(max(_NOMINEES, _LEAST_NOMINATIONS // p), p - 1)
-    coefficients, _residual, nominees = _regress(correlation, scores.sizes, count, pool)
     rows = np.arange(p)[:, None]
-    keys = np.unique(np.minimum(rows, nominees) * p + np.maximum(rows, nominees))
-    return Precision(
-        covariance, correlation, precision_slopes, coefficients, np.column_stack(np.divmod(keys, p))
+    keys = (np.minimum(rows, fitted.nominees) * p + np.maximum(rows, fitted.nominees)).ravel()
+    keys = np.unique(keys if study.prior is None else np.append(keys, study.prior[:, :2] @ [p, 1]))
+    candidates = np.column_stack(np.divmod(keys, p))
+    candidates = candidates[~np.isin(candidates, copies).any(axis=1)]
+    pairs = np.column_stack([copies, originals[copies]])
+    return Precision(scores, correlations, sizes, fitted.matrix(), candidates, curves, pairs, alike)
+
+
+def _sparing(study: Study, covariance: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return weights for the hidden factors that leave alone what the study's variables explain."""
+    variables = np.flatnonzero(study.per_feature([table.scale == "variable" for table in study.tables]))
+    hidden = slice(sum(table.composition for table in study.tables), None)
+    weights = weights.copy()
+    among = covariance[np.ix_(variables, variables)] + 0.01 * np.eye(len(variables))
+    weights[variables, hidden] -= np.linalg.solve(among, covariance[variables] @ weights[:, hidden])
+    return weights
+
+
+def _null_spread(correlation: np.ndarray, coefficients: scipy.sparse.csr_matrix, sizes: np.ndarray) -> float:
+    """Return the variance of most pairs' residual correlations, over what independent samples would give.
+
+    This is Efron's empirical null. It counts whatever dependence the first stage could not find.
+    """
+    some = np.flatnonzero(np.abs(correlation[:: -(-len(sizes) // 256)]).sum(axis=1) > 1.01) * -(
+        -len(sizes) // 256
     )
-
-
-def _regress(
-    correlation: np.ndarray, sizes: np.ndarray, count: int, pool: Workers
-) -> tuple[scipy.sparse.csr_matrix, np.ndarray, np.ndarray]:
-    """Return every taxon's coefficients, its residual variance, and its 2 * `count` nominees."""
-    p = len(correlation)
-    neighbors = np.zeros((p, _MOST_NEIGHBORS), dtype=np.int64)
-    coefficients, residual, ridge = np.zeros((p, _MOST_NEIGHBORS)), np.ones(p), ridge_for(sizes)
-    nominees = np.empty((p, 2 * count), dtype=np.int64)
-    # The evidence in nats that the best of p unrelated taxa seldom reaches.
-    threshold = math.log(p) + 2
-
-    def fit(rows: slice) -> None:
-        out = (neighbors[rows], coefficients[rows], residual[rows])
-        partial = _select_forward(correlation, rows.start, sizes[rows], ridge[rows], threshold, *out)
-        if count:
-            strengths = np.stack([np.abs(correlation[rows]), partial], axis=1)
-            strengths[np.arange(len(partial)), :, np.arange(p)[rows]] = -1
-            nominees[rows] = np.argpartition(strengths, -count)[:, :, -count:].reshape(-1, 2 * count)
-
-    pool.map(fit, blocks(p, _BLOCK), "Precision matrix, blocks of features")
-    rows, slots = np.nonzero(coefficients)
-    matrix = scipy.sparse.csr_matrix(
-        (coefficients[rows, slots], (rows, neighbors[rows, slots])), shape=(p, p)
-    )
-    return matrix, residual, nominees
-
-
-@kernel
-def _select_forward(
-    correlation: np.ndarray,
-    first_row: int,
-    sizes: np.ndarray,
-    ridge: np.ndarray,
-    threshold: float,
-    neighbors: np.ndarray,
-    coefficients: np.ndarray,
-    residual: np.ndarray,
-) -> np.ndarray:
-    """Grow each row's regression by a partial Cholesky factor; return what each other taxon would add."""
-    p = len(correlation)
-    gains = np.empty((len(sizes), p), dtype=np.float32)
-    factor = np.empty((_MOST_NEIGHBORS, p), dtype=np.float32)
-    cross, variance = np.empty(p, dtype=np.float32), np.empty(p, dtype=np.float32)
-    for j in range(len(sizes)):
-        gain = gains[j]
-        for k in range(p):
-            cross[k], variance[k] = correlation[first_row + j, k], 1 + ridge[j]
-        variance[first_row + j] = math.inf
-        least, degree = np.float32(ridge[j] / 2), 0
-        while True:
-            for k in range(p):
-                gain[k] = cross[k] * cross[k] / max(variance[k], least)
-            best, most = 0, gain[0]
-            for k in range(p):
-                if gain[k] > most:
-                    best, most = k, gain[k]
-            left = 1 - most / residual[j]
-            if degree == _MOST_NEIGHBORS or left < 1e-6 or -sizes[j] / 2 * math.log(left) < threshold:
-                break
-            pivot = np.float32(1 / math.sqrt(max(variance[best], least)))
-            column, step = factor[degree], cross[best] * pivot
-            for k in range(p):
-                column[k] = correlation[best, k] * pivot
-            for earlier in range(degree):
-                weight = factor[earlier, best] * pivot
-                for k in range(p):
-                    column[k] -= weight * factor[earlier, k]
-            column[best] = 1 / pivot
-            for k in range(p):
-                cross[k] -= step * column[k]
-                variance[k] -= column[k] * column[k]
-            variance[best] = math.inf
-            neighbors[j, degree], coefficients[j, degree] = best, step
-            residual[j] *= left
-            degree += 1
-        for a in range(degree - 1, -1, -1):
-            for b in range(a + 1, degree):
-                coefficients[j, a] -= factor[a, neighbors[j, b]] * coefficients[j, b]
-            coefficients[j, a] /= factor[a, neighbors[j, a]]
-            gain[neighbors[j, a]] = 1.0
-    return gains
+    if len(some) < 20:
+        return 1.0
+    residuals = (scipy.sparse.identity(len(sizes), format="csr") - coefficients)[some].astype(np.float32)
+    left = residuals @ (residuals @ correlation).T
+    spread = np.sqrt(left.diagonal() / np.sqrt(sizes[some]))
+    return float(np.median((left / np.outer(spread, spread))[np.triu_indices(len(some), 1)] ** 2)) / 0.455

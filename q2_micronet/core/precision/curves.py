@@ -10,19 +10,15 @@ import numpy as np
 import scipy.sparse
 from scipy.special import expit
 
-from q2_micronet.core.discretize import Scores
-from q2_micronet.core.mmia.neighborhoods import ridge_for
+from q2_micronet.core import constants as const
+from q2_micronet.core.discretize.scores import Scores
+from q2_micronet.core.regression import effect_to_noise
 from q2_micronet.core.runtime import Workers, blocks, kernel, row_blocks
 
 # Each taxon is tested against the few squares that it correlates with most.
 _SHORTLIST = 3
 # Weaker curves than this have no chance, and are not looked at.
 _LEAST_CHI2 = 9.0
-# Each arm of a U needs counts of the driver in this share of the samples, and a slope this clear.
-_LEAST_ARM = 0.05
-_LEAST_ARM_Z = 2.0
-# The number of U-shaped pairs that a table is expected to hold before it is seen.
-_PRIOR_CURVES = 0.3
 
 
 @dataclass(frozen=True)
@@ -32,10 +28,16 @@ class Curves:
     follower: np.ndarray
     driver: np.ndarray
     weight: np.ndarray  # the correlation with the square: positive for a U, negative for a hump
-    probability: np.ndarray
+    log_odds: np.ndarray
 
 
-def find_curves(scores: Scores, coefficients: scipy.sparse.csr_matrix, pool: Workers) -> Curves:
+def find_curves(
+    scores: Scores,
+    detected: np.ndarray,
+    sizes: np.ndarray,
+    coefficients: scipy.sparse.csr_matrix,
+    pool: Workers,
+) -> Curves:
     """Return each taxon's likeliest driver, where it has any."""
     values = scores.values
     p, n = values.shape
@@ -51,19 +53,16 @@ def find_curves(scores: Scores, coefficients: scipy.sparse.csr_matrix, pool: Wor
         strength = np.abs(residuals @ squares.T)
         strength[np.arange(len(strength)), np.arange(p)[rows]] = -1
         shortlist = np.argpartition(strength, -_SHORTLIST)[:, -_SHORTLIST:].copy()
-        return _best_curves(values[rows], residuals, shortlist, values, squares, scores.detected)
+        return _best_curves(values[rows], residuals, shortlist, values, squares, detected)
 
     chi2, driver, weight = np.vstack(pool.map(test, blocks(p, 256), "U-shaped pairs, blocks of features")).T
-    sizes = scores.sizes
-    g = 1 / ridge_for(sizes)
+    g = effect_to_noise(sizes)
     log_bayes = (chi2 * sizes / n * g / (1 + g) - np.log1p(g)) / 2
-    probability = np.zeros(p)
+    log_odds = np.full(p, -np.inf)
     for _ in range(20):
-        probability = expit(log_bayes + np.log((probability.sum() + _PRIOR_CURVES) / p**2))
-    found = np.flatnonzero((probability > 0.01) & (chi2 > 0))
-    return Curves(
-        found, driver[found].astype(np.int64), weight[found].clip(-0.999, 0.999), probability[found]
-    )
+        log_odds = log_bayes + np.log((expit(log_odds).sum() + const.PRIOR_CURVES) / p**2)
+    found = np.flatnonzero((expit(log_odds) > 0.01) & (chi2 > 0))
+    return Curves(found, driver[found].astype(np.int64), weight[found].clip(-0.999, 0.999), log_odds[found])
 
 
 def straighten(values: np.ndarray, follower: np.ndarray, driver: np.ndarray) -> np.ndarray:
@@ -130,7 +129,7 @@ def _turns(follower: np.ndarray, driver: np.ndarray, detected: np.ndarray, bend:
                 sum_xx, sum_xy, sum_yy = sum_xx + x * x, sum_xy + x * y, sum_yy + y * y
         spread = math.sqrt((size * sum_xx - sum_x**2) * (size * sum_yy - sum_y**2))
         z = math.sqrt(size) * (size * sum_xy - sum_x * sum_y) / spread
-        if seen < _LEAST_ARM * n or not (z if bend > 0 else -z) > _LEAST_ARM_Z:
+        if seen < const.LEAST_ARM * n or not (z if bend > 0 else -z) > const.LEAST_ARM_Z:
             return False
     return True
 

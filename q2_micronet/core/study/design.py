@@ -1,23 +1,28 @@
-"""What the sample metadata says of a study: its covariates and its subjects."""
+"""What the sample metadata says of a study: its covariates, its subjects and its times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from q2_micronet.core.study.limits import MIN_SAMPLES
-from q2_micronet.errors import InputError, name_some
+from q2_micronet.core.study.columns import read_column, read_times
+from q2_micronet.core.study.limits import MAX_COVARIATE_TERMS, MIN_SAMPLES
+from q2_micronet.errors import InputError
 
-MAX_COVARIATE_TERMS = 1_000
+_SAMPLES_A_BEND = 60
+_MOST_BENDS = 5
 
 
 @dataclass(frozen=True)
 class Design:
-    """Covariates and subjects, in the order of a prepared table's samples."""
+    """What is known of the samples, in the order of a prepared table's."""
 
     covariates: np.ndarray  # (samples, terms), without an intercept
     subjects: np.ndarray | None = None  # (samples,), 0, 1, ...; None where no subject repeats
     notes: tuple[str, ...] = ()
+    times: np.ndarray | None = None  # (samples,); dates are in days
+    strata: tuple[np.ndarray, ...] = ()  # for each categorical covariate, (samples,) of 0, 1, ...
 
     def basis(self) -> np.ndarray:
         """Return orthonormal columns that span an intercept and the covariates."""
@@ -26,7 +31,18 @@ class Design:
     def take(self, samples: np.ndarray) -> "Design":
         """Return the design of some of the samples."""
         subjects = None if self.subjects is None else _repeats(self.subjects[samples])
-        return Design(self.covariates[samples], subjects, self.notes)
+        times = None if self.times is None else self.times[samples]
+        strata = tuple(pd.factorize(codes[samples])[0] for codes in self.strata)
+        return Design(self.covariates[samples], subjects, self.notes, times, strata)
+
+    def given(self, terms: np.ndarray) -> "Design":
+        """Return the design with more covariates, (samples, terms)."""
+        return replace(self, covariates=np.column_stack([self.covariates, terms]))
+
+    def within(self, codes: np.ndarray) -> "Design":
+        """Return the design with one more categorical covariate."""
+        indicators = codes[:, None] == np.arange(1, codes.max() + 1)
+        return replace(self.given(indicators), strata=(*self.strata, codes))
 
 
 def orthonormal(columns: np.ndarray) -> np.ndarray:
@@ -36,81 +52,73 @@ def orthonormal(columns: np.ndarray) -> np.ndarray:
 
 
 def read_design(
-    metadata: pd.DataFrame | None, sample_ids: np.ndarray, covariates: list[str], subject_column: str | None
+    metadata: pd.DataFrame | None,
+    sample_ids: np.ndarray,
+    covariates: list[str],
+    subject_column: str | None,
+    time_column: str | None = None,
 ) -> Design:
     """Check and encode the named columns of `metadata`, which is indexed by sample ID."""
-    design = Design(np.empty((len(sample_ids), 0)))
-    if metadata is None:
-        if covariates or subject_column is not None:
-            raise InputError(
-                "`covariates` and `subject_column` name columns of `metadata`, but none was given."
-            )
-        return design
-
-    terms, notes, rank = design.covariates, [], 1
+    design, notes, rank = Design(np.empty((len(sample_ids), 0))), [], 1
     for name in dict.fromkeys(covariates):
-        wider = np.column_stack([terms, _encode(read_column(metadata, name, sample_ids), terms.shape[1])])
-        new_rank = Design(wider).basis().shape[1]
+        wider = _with_covariate(design, read_column(metadata, name, sample_ids, as_numbers=True), covariates)
+        new_rank = wider.basis().shape[1]
         if new_rank == rank:
             notes.append(f"Covariate {name!r} was dropped: it is constant, or the earlier ones determine it.")
             continue
-        terms, rank = wider, new_rank
+        design, rank = wider, new_rank
         if len(sample_ids) - (rank - 1) < MIN_SAMPLES:
             raise InputError(
                 f"With covariate {name!r}, the covariates use up {rank - 1:,} of the {len(sample_ids):,} "
                 f"samples, and {MIN_SAMPLES} must remain. Merge its values, or leave it out."
             )
 
-    subjects = None
+    subjects = times = None
+    if time_column is not None:
+        times = read_times(metadata, time_column, sample_ids)
     if subject_column is not None:
-        subjects = _repeats(read_column(metadata, subject_column, sample_ids).to_numpy())
-        if subjects is None:
+        column = read_column(metadata, subject_column, sample_ids)
+        subjects = _repeats(column.to_numpy())
+        if subjects is None and (times is None or column.is_unique):
+            times = None
             notes.append(
-                f"Column {subject_column!r} names one subject in all, or a new one for each sample, so the "
-                "samples count as independent."
+                f"Column {subject_column!r} names one subject in all, or a new one for each sample, so it "
+                "says nothing of which samples go together."
             )
-    return Design(terms, subjects, tuple(notes))
+    return replace(design, subjects=subjects, times=times, notes=tuple(notes))
 
 
-def read_column(metadata: pd.DataFrame, name: str, sample_ids: np.ndarray) -> pd.Series:
-    """Return a column's value for each sample; refuse an unknown column, sample or value."""
-    if name not in metadata.columns:
-        raise InputError(
-            f"The metadata has no column {name!r}. Its columns are {name_some(metadata.columns)}."
-        )
-    unknown = sample_ids[~pd.Index(sample_ids).isin(metadata.index)]
-    if len(unknown):
-        raise InputError(
-            f"{len(unknown):,} sample(s) of the table are not in the metadata: {name_some(unknown)}. Add "
-            "them, or drop them with `qiime feature-table filter-samples`."
-        )
-    column = metadata.loc[sample_ids, name]
-    missing = sample_ids[(column.isna() | column.isin([np.inf, -np.inf])).to_numpy()]
-    if len(missing):
-        raise InputError(
-            f"Metadata column {name!r} has no value for {len(missing):,} sample(s): {name_some(missing)}. "
-            "Fill them in, or drop them with `qiime feature-table filter-samples`."
-        )
-    return column
-
-
-def _encode(column: pd.Series, terms_so_far: int) -> np.ndarray:
-    """Return a numeric column standardized, or a categorical one as an indicator for each value."""
+def _with_covariate(design: Design, column: pd.Series, covariates: list[str]) -> Design:
     if pd.api.types.is_numeric_dtype(column):
-        numbers = column.to_numpy(dtype=float)
-        return (numbers - numbers.mean()) / numbers.std() if np.ptp(numbers) else np.zeros(len(numbers))
+        bends = min(len(column) // (_SAMPLES_A_BEND * max(len(covariates) // 3, 1)) + 1, _MOST_BENDS)
+        if column.nunique() > bends + 2:
+            return design.given(_curve(column, bends * (len(column) >= 3 * MIN_SAMPLES)))
+        if column.nunique() > 2 and len(column) < 3 * MIN_SAMPLES:
+            return design.given(_curve(column, 0))
     codes, values = pd.factorize(column)
     if len(values) == len(column):
         raise InputError(
             f"Covariate {column.name!r} has a different value for every sample, so adjusting for it would "
             "leave nothing. If it is meant as a number, remove the text from the column."
         )
-    if terms_so_far + len(values) > MAX_COVARIATE_TERMS:
+    if design.covariates.shape[1] + len(values) > MAX_COVARIATE_TERMS:
         raise InputError(
             f"Covariate {column.name!r} has {len(values):,} values, and the limit for all covariates is "
             f"{MAX_COVARIATE_TERMS:,}. If it names subjects, give it as `subject_column`."
         )
-    return (codes[:, None] == np.arange(1, len(values))).astype(float)
+    return design.within(codes)
+
+
+def _curve(column: pd.Series, bends: int) -> np.ndarray:
+    """Return terms for a smooth effect: the numbers, their normal scores if these differ, and waves.
+
+    The waves run over the ranks, so that a skewed column is followed where its samples are.
+    """
+    numbers, ranks = column.to_numpy(dtype=float), (column.rank().to_numpy() - 0.5) / len(column)
+    terms = [(numbers - numbers.mean()) / numbers.std()]
+    if np.corrcoef(terms[0], ndtri(ranks))[0, 1] < 0.95:
+        terms.append(ndtri(ranks))
+    return np.column_stack([*terms, *(np.cos(np.pi * (k + 2) * ranks) for k in range(bends))])
 
 
 def _repeats(labels: np.ndarray) -> np.ndarray | None:

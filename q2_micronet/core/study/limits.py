@@ -6,12 +6,15 @@ MIN_SAMPLES = 10
 MIN_FEATURES = 4
 MAX_FEATURES = 20_000
 MAX_CELLS = 400_000_000
+MAX_COVARIATE_TERMS = 1_000
 # A graph takes about 1 kB an edge to build and save.
 MAX_EDGES = 2_000_000
 MAX_FEATURES_WITH_ALL_PAIRS = 2_000
 
 
-def require_size(shape: tuple[int, ...], what: str, max_features: int, max_cells: int | None = None) -> None:
+def require_size(
+    shape: tuple[int, ...], what: str, max_features: int = MAX_FEATURES, max_cells: int | None = None
+) -> None:
     """Refuse a table of more features or cells than `what`, which starts the message, takes."""
     n_features, n_samples = shape
     if n_features > max_features or (max_cells and n_features * n_samples > max_cells):

@@ -1,6 +1,6 @@
 """The one place where a feature table is checked, ordered and filtered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import biom
@@ -9,6 +9,7 @@ import pandas as pd
 import scipy.sparse
 
 from q2_micronet.core.study.limits import MAX_CELLS, MAX_FEATURES, MIN_FEATURES, MIN_SAMPLES
+from q2_micronet.core.study.scale import has_depth, restore
 from q2_micronet.errors import InputError
 
 # A sample is too shallow to say anything with under this many reads and this share of the median.
@@ -21,9 +22,12 @@ _ROWS_AT_ONCE = 256
 class Omission:
     """Samples or features that were left out for one reason."""
 
-    kind: str  # "samples" or "features"
+    kind: str  # "samples", "features" or "measurements"
     reason: str
     ids: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"{len(self.ids):,} {self.kind} ({self.reason})"
 
 
 @dataclass(frozen=True)
@@ -35,14 +39,33 @@ class PreparedTable:
     sample_ids: np.ndarray  # of str
     totals: np.ndarray  # (samples,), over all features, the filtered ones included
     left_out: tuple[Omission, ...]
+    scale: str = "abundance"  # or "presence", "measurement" or "variable"; the last two may hold NaN
+    name: str = "main"
+    notes: tuple[str, ...] = ()
+    attributes: dict[str, list] = field(default_factory=dict)  # for the network to store of each feature
+
+    @property
+    def composition(self) -> bool:
+        """Whether a sample's values share a depth, which says nothing of the features."""
+        return self.scale in ("abundance", "presence")
+
+    def take(self, samples: np.ndarray) -> "PreparedTable":
+        """Return the table of some of the samples."""
+        values = self.values.take(samples, axis=1)
+        return replace(self, values=values, sample_ids=self.sample_ids[samples], totals=self.totals[samples])
+
+    def detected(self) -> np.ndarray:
+        """Return the cells that are above the limit of detection."""
+        return self.values > (0 if self.composition else np.fmin.reduce(self.values, axis=1, keepdims=True))
 
     def prevalence(self) -> np.ndarray:
-        """Return the share of the samples that hold each feature."""
-        return np.count_nonzero(self.values, axis=1) / len(self.sample_ids)
+        """Return the share of the samples that hold each taxon."""
+        share = np.count_nonzero(self.values, axis=1) / len(self.sample_ids)
+        return np.where(self.composition, share, np.nan)
 
     def mean_abundance(self) -> np.ndarray:
-        """Return each feature's mean share of a sample."""
-        return np.einsum("ji,i->j", self.values, 1 / self.totals) / len(self.sample_ids)
+        """Return each taxon's mean share of a sample."""
+        return np.where(self.scale == "abundance", self.values @ (1 / self.totals) / len(self.totals), np.nan)
 
     def require_counts(self, method: str) -> None:
         """Refuse proportions and other fractions on behalf of a method that models counts."""
@@ -54,6 +77,98 @@ class PreparedTable:
                 f"{self.values[j, i]:g} in sample {self.sample_ids[i]!r}. Give a table of whole read "
                 "counts, or use `infer` with the 'adaptive' method, which also takes proportions."
             )
+        if self.scale == "presence":
+            raise InputError(
+                f"The {method!r} method needs counts, but the table holds only presence and absence. Use "
+                "`infer` with the 'adaptive' method, which takes those."
+            )
+
+
+@dataclass(frozen=True)
+class SparseTable:
+    """A table whose values are checked, and read for what they are. It stays sparse until filtered."""
+
+    matrix: scipy.sparse.csr_matrix  # (features, samples), without stored zeros
+    feature_ids: np.ndarray
+    sample_ids: np.ndarray
+    totals: np.ndarray
+    scale: str
+    name: str
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, table: biom.Table, name: str = "main", may_be_measurements: bool = False) -> "SparseTable":
+        """Check `table`. If it `may_be_measurements`, it is read as such unless its samples have a depth."""
+        features, samples = (table.ids(axis).astype(str).astype(object) for axis in ("observation", "sample"))
+        matrix = scipy.sparse.csr_matrix(table.matrix_data, dtype=np.float64)
+        if not matrix.data.all():
+            matrix = matrix.copy()
+            matrix.eliminate_zeros()
+        _check_values(matrix, features, samples)
+        if may_be_measurements and not has_depth(matrix):
+            note = f"Table {name!r} shows no sequencing depth, so it was read as `measurements` are."
+            return cls(matrix, features, samples, np.ones(len(samples)), "measurement", name, (note,))
+        matrix, scale, notes = restore(matrix)
+        return cls(matrix, features, samples, np.ones(len(features)) @ matrix, scale, name, notes)
+
+    def unusable_samples(self, among: set[str]) -> tuple[Omission, ...]:
+        """Return those of the samples `among` that are empty, or too shallow to say anything."""
+        chosen = np.array([id_ in among for id_ in self.sample_ids], dtype=bool)
+        totals = self.totals[chosen]
+        median = np.median(totals[totals > 0]) if totals.any() else 0.0
+        floor = min(_SHALLOW_READS, _SHALLOW_SHARE * median)
+        faults = {
+            "empty": totals == 0,
+            f"total under {floor:g}, against a median of {median:g}": totals < floor,
+        }
+        return sift("samples", self.sample_ids[chosen], faults)[1]
+
+    def prepare(
+        self, min_prevalence: float, samples: set[str], others: tuple[Omission, ...]
+    ) -> PreparedTable:
+        """Return the features that vary among `samples`. An error says why the `others` were left out."""
+        matrix, columns = self.matrix, np.flatnonzero([id_ in samples for id_ in self.sample_ids])
+        if len(columns) < len(self.sample_ids):
+            matrix = matrix[:, columns]
+        rows, left_out = sift("features", self.feature_ids, _feature_faults(matrix, min_prevalence))
+        self._check_size(len(rows), len(columns), others + left_out)
+
+        rows, order = rows[np.argsort(self.feature_ids[rows])], np.argsort(self.sample_ids[columns])
+        values = np.empty((len(rows), len(order)))
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            block = slice(start, start + _ROWS_AT_ONCE)
+            matrix[rows[block]].toarray().take(order, axis=1, out=values[block], mode="clip")
+        axes = self.feature_ids[rows], self.sample_ids[columns[order]]
+        return PreparedTable(
+            values, *axes, self.totals[columns[order]], left_out, self.scale, self.name, self.notes
+        )
+
+    def _check_size(self, n_features: int, n_samples: int, left_out: tuple[Omission, ...]) -> None:
+        sizes = (
+            f"{n_features:,} features and {n_samples:,} samples remain of the table's "
+            f"{len(self.feature_ids):,} and {len(self.sample_ids):,}. Left out: "
+            f"{'; '.join(map(str, left_out)) or 'nothing'}."
+        )
+        least = 1 if self.scale == "measurement" else MIN_FEATURES
+        if n_features < least or n_samples < MIN_SAMPLES:
+            advice = " If they are no taxa, give them as `measurements`." * (len(self.feature_ids) < least)
+            raise InputError(
+                f"A network needs at least {least} features and {MIN_SAMPLES} samples, but {sizes}{advice}"
+            )
+        if n_features > MAX_FEATURES or n_features * n_samples > MAX_CELLS:
+            raise InputError(
+                f"The limit is {MAX_FEATURES:,} features and {MAX_CELLS:,} cells after filtering, but "
+                f"{sizes} Raise min_prevalence, set `rank`, or use `qiime feature-table filter-features`."
+            )
+
+
+def prepare(table: biom.Table, min_prevalence: float) -> PreparedTable:
+    """Check a lone table, and leave out what carries no information."""
+    read = SparseTable.of(table)
+    unusable = read.unusable_samples(set(read.sample_ids))
+    samples = set(read.sample_ids).difference(*(omission.ids for omission in unusable))
+    prepared = read.prepare(min_prevalence, samples, unusable)
+    return replace(prepared, left_out=unusable + prepared.left_out)
 
 
 def table_from_array(values: Any) -> biom.Table:
@@ -74,48 +189,17 @@ def table_from_array(values: Any) -> biom.Table:
     return biom.Table(matrix.T, features, samples)
 
 
-def prepare(table: biom.Table, min_prevalence: float, samples: set[str] | None = None) -> PreparedTable:
-    """Check `table` and leave out what carries no information. It stays sparse until filtered.
-
-    `samples` names the samples to use, where a caller has chosen them with `unusable_samples`.
-    """
-    matrix, feature_ids, sample_ids, totals = _read(table)
-    if samples is None:
-        columns, samples_out = _sift("samples", sample_ids, _sample_faults(totals))
-    else:
-        columns, samples_out = np.flatnonzero([id_ in samples for id_ in sample_ids]), ()
-    if len(columns) < len(sample_ids):
-        matrix, sample_ids, totals = matrix[:, columns], sample_ids[columns], totals[columns]
-    rows, features_out = _sift("features", feature_ids, _feature_faults(matrix, min_prevalence))
-    left_out = samples_out + features_out
-    _check_size(len(rows), len(columns), table.shape, left_out)
-
-    rows, columns = rows[np.argsort(feature_ids[rows])], np.argsort(sample_ids)
-    values = np.empty((len(rows), len(columns)))
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        block = slice(start, start + _ROWS_AT_ONCE)
-        matrix[rows[block]].toarray().take(columns, axis=1, out=values[block], mode="clip")
-    return PreparedTable(values, feature_ids[rows], sample_ids[columns], totals[columns], left_out)
-
-
-def unusable_samples(table: biom.Table, among: set[str]) -> tuple[Omission, ...]:
-    """Return those of the samples `among` that `prepare` would leave out."""
-    _, _, sample_ids, totals = _read(table)
-    chosen = np.array([id_ in among for id_ in sample_ids], dtype=bool)
-    return _sift("samples", sample_ids[chosen], _sample_faults(totals[chosen]))[1]
-
-
-def _read(table: biom.Table) -> tuple[scipy.sparse.csr_matrix, np.ndarray, np.ndarray, np.ndarray]:
-    """Return the checked values, without stored zeros, their two axes' IDs and the samples' totals."""
-    feature_ids, sample_ids = (
-        table.ids(axis).astype(str).astype(object) for axis in ("observation", "sample")
-    )
-    matrix = scipy.sparse.csr_matrix(table.matrix_data, dtype=np.float64)
-    _check_values(matrix, feature_ids, sample_ids)
-    if not matrix.data.all():
-        matrix = matrix.copy()
-        matrix.eliminate_zeros()
-    return matrix, feature_ids, sample_ids, np.ones(len(feature_ids)) @ matrix
+def sift(
+    kind: str, ids: np.ndarray, faults: dict[str, np.ndarray]
+) -> tuple[np.ndarray, tuple[Omission, ...]]:
+    """Return the positions without a fault, and the other IDs under the first fault of each."""
+    kept = np.ones(len(ids), dtype=bool)
+    omissions = []
+    for reason, faulty in faults.items():
+        if (kept & faulty).any():
+            omissions.append(Omission(kind, reason, tuple(sorted(ids[kept & faulty]))))
+        kept &= ~faulty
+    return np.flatnonzero(kept), tuple(omissions)
 
 
 def _check_values(matrix: scipy.sparse.csr_matrix, feature_ids: np.ndarray, sample_ids: np.ndarray) -> None:
@@ -125,17 +209,9 @@ def _check_values(matrix: scipy.sparse.csr_matrix, feature_ids: np.ndarray, samp
         raise InputError(
             f"Abundances must be finite and not negative, but feature {feature_ids[row]!r} has "
             f"{matrix.data[bad[0]]:g} in sample {sample_ids[matrix.indices[bad[0]]]!r} "
-            f"({len(bad):,} such value(s) in all)."
+            f"({len(bad):,} such value(s) in all). Give counts or proportions, not log-ratios; values "
+            "that are no abundances go in `measurements`."
         )
-
-
-def _sample_faults(totals: np.ndarray) -> dict[str, np.ndarray]:
-    median = np.median(totals[totals > 0]) if totals.any() else 0.0
-    floor = min(_SHALLOW_READS, _SHALLOW_SHARE * median)
-    return {
-        "empty": totals == 0,
-        f"total under {floor:g}, against a median of {median:g}": totals < floor,
-    }
 
 
 def _feature_faults(matrix: scipy.sparse.csr_matrix, min_prevalence: float) -> dict[str, np.ndarray]:
@@ -152,36 +228,3 @@ def _feature_faults(matrix: scipy.sparse.csr_matrix, min_prevalence: float) -> d
         ),
         "the same in every sample": constant,
     }
-
-
-def _sift(
-    kind: str, ids: np.ndarray, faults: dict[str, np.ndarray]
-) -> tuple[np.ndarray, tuple[Omission, ...]]:
-    """Return the positions without a fault, and the other IDs under the first fault of each."""
-    kept = np.ones(len(ids), dtype=bool)
-    omissions = []
-    for reason, faulty in faults.items():
-        if (kept & faulty).any():
-            omissions.append(Omission(kind, reason, tuple(sorted(ids[kept & faulty]))))
-        kept &= ~faulty
-    return np.flatnonzero(kept), tuple(omissions)
-
-
-def _check_size(
-    n_features: int, n_samples: int, shape: tuple[int, int], left_out: tuple[Omission, ...]
-) -> None:
-    removed = "; ".join(f"{len(o.ids):,} {o.kind} ({o.reason})" for o in left_out) or "nothing"
-    sizes = (
-        f"{n_features:,} features and {n_samples:,} samples remain of the table's {shape[0]:,} and "
-        f"{shape[1]:,}. Left out: {removed}."
-    )
-    if n_features < MIN_FEATURES or n_samples < MIN_SAMPLES:
-        raise InputError(
-            f"A network needs at least {MIN_FEATURES} features and {MIN_SAMPLES} samples, but {sizes}"
-        )
-    if n_features > MAX_FEATURES or n_features * n_samples > MAX_CELLS:
-        raise InputError(
-            f"The limit is {MAX_FEATURES:,} features and {MAX_CELLS:,} cells after filtering, but {sizes} "
-            "Raise min_prevalence, or shrink the table with `qiime feature-table filter-features` or "
-            "`qiime taxa collapse`."
-        )

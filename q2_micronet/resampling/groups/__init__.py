@@ -46,7 +46,9 @@ class GroupTest:
 
     def rewiring(self) -> Rewiring:
         """Test the whole network, each pair and each taxon."""
-        coefficients = fit_precision(self._scores, self._pool).coefficients
+        coefficients = fit_precision(
+            self._matched, self._scores, np.random.default_rng(self._seed), self._pool
+        ).coefficients
         direct, plain = (
             Residuals(self._scores.values, c, self._matched.design) for c in (coefficients, 0 * coefficients)
         )
@@ -65,4 +67,4 @@ def _within_groups(design: Design, groups: np.ndarray) -> Design:
         basis = design.take(samples).basis()
         columns.append(np.zeros((len(groups), basis.shape[1])))
         columns[-1][samples] = basis
-    return replace(design, covariates=np.hstack(columns))
+    return replace(design, covariates=np.hstack(columns), strata=())

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from q2_micronet.core.study.design import read_column
+from q2_micronet.core.study.columns import read_column
 from q2_micronet.errors import InputError, name_some
 
 MAX_GROUPS = 10

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from q2_micronet.core.discretize.units import read_units
 from q2_micronet.core.runtime import SERIAL
 from q2_micronet.core.study import Study
-from q2_micronet.core.study.table import MIN_FEATURES
+from q2_micronet.core.study.limits import MIN_FEATURES
+from q2_micronet.core.study.units import read_units
 from q2_micronet.errors import InputError
 from q2_micronet.resampling.groups.arrangements import members_of
 from q2_micronet.resampling.groups.zeros import match_zeros

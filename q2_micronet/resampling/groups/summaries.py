@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from q2_micronet.core.adaptive import estimate_from_scores
 from q2_micronet.core.discretize import Scores
 from q2_micronet.core.discretize.noise import design_effect
 from q2_micronet.core.edges import Edges, benjamini_hochberg
 from q2_micronet.core.estimator import MicroNet
+from q2_micronet.core.mmia import search_graphs
+from q2_micronet.core.precision import fit_precision
+from q2_micronet.core.relations import Relations
 from q2_micronet.core.runtime import SERIAL, Workers
 from q2_micronet.core.study import Study
 from q2_micronet.core.study.limits import MIN_SAMPLES
@@ -79,12 +81,15 @@ def subgroup_networks(study: Study, scores: Scores, estimator: MicroNet) -> Call
         own = replace(
             scores,
             values=values,
-            detected=scores.detected.take(samples, axis=1),
-            subjects=design.subjects,
-            n_effective=n_effective,
-            sizes=1 / (1 / scores.sizes - 1 / scores.n_effective + 1 / n_effective),
+            freedom=freedom,
+            effective_samples=n_effective,
+            overlaps=(),
         )
-        return estimate_from_scores(own, pool=SERIAL, **estimator.arguments())
+        settings = estimator.arguments()
+        precision = fit_precision(study.take(samples), own, settings["rng"], SERIAL)
+        return search_graphs(
+            precision, Relations(study), estimator.max_fdr, settings["schedule"], settings["rng"], SERIAL
+        )
 
     infer = from_scores if estimator.method == "adaptive" else from_counts
     return lambda samples: selected_topology(infer(samples), len(scores.values))

@@ -5,35 +5,48 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from q2_micronet.core.discretize import discretize
-from q2_micronet.core.discretize.adjust import Subjects
-from q2_micronet.core.discretize.levels import Depths, Levels
+from q2_micronet.core.discretize.counts import CountModel
+from q2_micronet.core.discretize.levels import Levels
 from q2_micronet.core.discretize.noise import design_effect
-from q2_micronet.core.discretize.size_factor import fit_depths
-from q2_micronet.core.discretize.units import read_units
+from q2_micronet.core.discretize.scores import Readings
 from q2_micronet.core.runtime import SERIAL
+from q2_micronet.core.study.design import Design
+from q2_micronet.core.study.units import read_units
+
+
+def levels_of(counts, size):
+    counts = np.array(counts, dtype=np.float32)
+    return Levels(counts, np.tile(size, (len(counts), 1)).astype(np.float32))
+
+
+def fit_sizes(values):
+    (p, n), model = values.shape, CountModel(values.astype(float), SERIAL)
+    out = Readings(np.empty((2, p, n), np.float32), np.empty((2, p)), np.empty((2, p, 0)), np.empty(p))
+    reliability = model.read(Design(np.empty((n, 0))), np.empty((n, 0)), out)
+    return model.size, reliability
 
 
 def test_at_equal_depths_a_score_is_the_normal_mean_of_the_count_s_quantiles():
     values = np.repeat([0.0, 100, 10_000], [50, 30, 20])[None]
-    cells = Levels(values, Depths(np.ones(100), np.zeros(100))).read(0)
+    scores, _ = levels_of(values, np.zeros(100)).read(0)
 
     cuts = scipy.stats.norm.ppf([0, 0.5, 0.8, 1])
     np.testing.assert_allclose(
-        cells.scores[0, [0, 50, 80]], scipy.stats.truncnorm.mean(cuts[:-1], cuts[1:]), atol=0.02
+        scores[0, [0, 50, 80]], scipy.stats.truncnorm.mean(cuts[:-1], cuts[1:]), atol=0.02
     )
 
 
 def test_a_zero_says_more_in_a_deep_sample_and_nothing_as_a_dropout():
     rng = np.random.default_rng(0)
-    depths = Depths(np.ones(2000), np.repeat([0.0, 3.0], 1000))
-    rare = rng.poisson(np.exp(depths.size + rng.normal(-1, 2, 2000)))
-    lost = rng.poisson(np.exp(depths.size + rng.normal(6, 1, 2000))) * (rng.random(2000) < 0.7)
-    levels = Levels(np.array([rare, lost], dtype=float), depths)
+    size = np.repeat([0.0, 3.0], 1000)
+    rare = rng.poisson(np.exp(size + rng.normal(-1, 2, 2000)))
+    lost = rng.poisson(np.exp(size + rng.normal(6, 1, 2000))) * (rng.random(2000) < 0.7)
+    levels = levels_of([rare, lost], size)
 
-    shallow, deep = levels.read(0).scores[0, rare == 0][[0, -1]]
+    shallow, deep = levels.read(0)[0][0, rare == 0][[0, -1]]
     assert deep < shallow - 0.5
-    assert levels.read(0.999).dropout[1] == pytest.approx(0.3, abs=0.03)
-    assert np.abs(levels.read(0.999).scores[1, lost == 0]).max() < 0.1
+    assert levels.read(0)[0][1, lost == 0].mean() == pytest.approx(-1.16, abs=0.1)  # the lowest 30%
+    assert np.abs(levels.read(0.999)[0][1, lost == 0]).max() < 0.1
 
 
 @pytest.mark.parametrize(("level", "absent"), [(2, 0), (-1, 0), (4, 0.5)])
@@ -42,16 +55,16 @@ def test_the_size_factor_is_recovered_whether_zeros_are_rare_or_absent_taxa(leve
     size, hidden = rng.normal(size=300), rng.normal(size=(100, 300))
     values = rng.poisson(np.exp(level + size + 1.5 * hidden)) * (scipy.stats.norm.cdf(hidden) > absent)
 
-    depths, reliability = fit_depths(values.astype(float), SERIAL)
+    fitted, reliability = fit_sizes(values)
 
-    assert np.std(depths.size - size) < 0.25
+    assert np.std(fitted - size) < 0.25
     assert reliability > 0.9
 
 
 def test_samples_of_one_size_are_left_alone():
     rng = np.random.default_rng(0)
-    depths, reliability = fit_depths(rng.poisson(rng.lognormal(3, 1, (60, 300))).astype(float), SERIAL)
-    assert depths.size.std() < 0.03
+    fitted, reliability = fit_sizes(rng.poisson(rng.lognormal(3, 1, (60, 300))))
+    assert fitted.std() < 0.03
     assert reliability < 0.2
 
 
@@ -78,14 +91,23 @@ def test_dropouts_are_told_from_low_abundance_by_the_taxa_s_partners(study_of, s
     assert shares[20:].max() < 0.4
 
 
-def test_each_taxon_gets_its_own_intraclass_correlation_from_unequal_subjects():
+def test_each_taxon_is_whitened_by_its_own_intraclass_correlation(study_of, sequence):
     rng = np.random.default_rng(0)
-    codes = rng.permutation(np.repeat(np.arange(600), rng.integers(1, 10, 600)))
-    rho = np.array([[0.0], [0.3], [0.8]])
-    scores = np.sqrt(rho) * rng.normal(size=(3, 600))[:, codes] + np.sqrt(1 - rho) * rng.normal(
-        size=(3, len(codes))
+    codes = rng.permutation(np.repeat(np.arange(300), rng.integers(1, 10, 300)))
+    rho = np.tile([0.0, 0.4, 0.7], 10)[:, None]
+    hidden = np.sqrt(rho) * rng.normal(size=(30, 300))[:, codes] + np.sqrt(1 - rho) * rng.normal(
+        size=(30, len(codes))
     )
-    np.testing.assert_allclose(Subjects(codes).intraclass(scores), rho.ravel(), atol=0.04)
+
+    scores = discretize(study_of(sequence(hidden, rng, 100_000), subjects=codes), SERIAL)
+
+    same = (codes[:, None] == codes) & ~np.eye(len(codes), dtype=bool)
+    left, before = (
+        ((v @ same) * v).sum(axis=1).reshape(10, 3).mean(axis=0) / same.sum()
+        for v in (scores.values, scores.marginal.values)
+    )
+    np.testing.assert_allclose(before, [0, 0.4, 0.7], atol=0.06)
+    np.testing.assert_allclose(left, 0, atol=0.06)
 
 
 def test_samples_entered_three_times_count_once():

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import betaln, softmax
+from scipy.special import betaln, expit, logit, softmax
 
+from q2_micronet.core.constants import IMAGINED_EDGES
 from q2_micronet.core.mmia.annealing import anneal
 from q2_micronet.core.mmia.neighborhoods import empty_graph, flip, partial_correlations, plan_search
-from q2_micronet.core.mmia.prior import IMAGINED_EDGES, EdgePrior
+from q2_micronet.core.mmia.prior import EdgePrior
 from q2_micronet.core.mmia.selection import q_values
 from q2_micronet.core.runtime import SERIAL
 from q2_micronet.core.schedule import Schedule
@@ -48,7 +49,7 @@ def test_edge_probabilities_match_those_of_all_1024_graphs(sizes):
 
     sampled = anneal([search] * 2, prior, Schedule(8, 0.8, 10_000), np.random.default_rng(0), SERIAL)
 
-    np.testing.assert_allclose(sampled, exact, atol=0.01)
+    np.testing.assert_allclose(expit(sampled), exact, atol=0.01)
 
 
 @given(st.lists(st.integers(0, 14), max_size=60), st.integers(0, 100))
@@ -76,4 +77,4 @@ def test_the_weights_of_a_complete_graph_are_the_inverse_matrix_s_partial_correl
 
 
 def test_a_q_value_is_the_mean_doubt_of_the_edges_at_least_as_probable():
-    np.testing.assert_allclose(q_values(np.array([0.5, 1.0, 0.8, 0.8])), [0.225, 0, 0.4 / 3, 0.4 / 3])
+    np.testing.assert_allclose(q_values(logit([0.5, 1.0, 0.8, 0.8])), [0.225, 0, 0.4 / 3, 0.4 / 3])

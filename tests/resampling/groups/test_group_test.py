@@ -85,7 +85,11 @@ def test_partial_correlations_match_those_of_the_hidden_values(study_of):
     hidden = chain(rng, 4000, p=60)
     study = study_of(rng.poisson(500 * np.exp(hidden)))
     scores = discretize(study, SERIAL)
-    residuals = Residuals(scores.values, fit_precision(scores, SERIAL).coefficients, study.design)
+    residuals = Residuals(
+        scores.values,
+        fit_precision(study, scores, np.random.default_rng(0), SERIAL).coefficients,
+        study.design,
+    )
     found = residuals.contrast(members_of(np.repeat([0, 1], 2000))).partial[0]
 
     precision = np.linalg.inv(np.cov(hidden[:, :2000]))
