@@ -44,7 +44,7 @@ def test_the_figures_follow_the_menus_also_after_back(folder, read):
     assert {row[1] for row in page.rows("#table")} == {"50"}
     after = page.figure("#bars")
     assert before.name != after.name and "Samples: 50;" in after.caption()
-    assert "no value" in after.texts()
+    assert "No value" in after.texts()
 
     roc = page.figure("#roc > div:first-child")
     assert {"Chance", "adaptive (0.050)"} <= roc.texts()

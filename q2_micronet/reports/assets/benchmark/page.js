@@ -3,7 +3,7 @@ import { Controls } from "shell/controls.js";
 import { byId, DATA, element, facts, listSections, paragraph } from "shell/dom.js";
 import { downloadLink } from "shell/download.js";
 import { chanceLine, MEASURES, ROC_AXES } from "shell/measures.js";
-import { axis, plot } from "shell/plot.js";
+import { axis, legendEntry, plot } from "shell/plot.js";
 import { INK, LINE_PALETTE } from "shell/style.js";
 import { DataTable } from "shell/table.js";
 import { counted, fixed, format } from "shell/text.js";
@@ -14,6 +14,7 @@ const TOPOLOGY_NAMES = {
   "watts-strogatz": "Small-world (Watts–Strogatz)",
   "barabasi-albert": "Scale-free (Barabási–Albert)",
 };
+const MISSING = { symbol: "x", size: 9 };
 const topologyName = (topology) => TOPOLOGY_NAMES[topology] ?? topology;
 const methodColor = (method) => LINE_PALETTE[DATA.methods.indexOf(method) % LINE_PALETTE.length];
 const valuesOf = (rows, key) => distinct(rows.map((row) => row[key]));
@@ -95,18 +96,15 @@ function panels(id, rows, traces, layout, saved) {
 function drawBars(rows, { key, label }) {
   const points = (own) => ({ type: "bar", x: own.map((row) => topologyName(row.topology)), ...means(own, key, INK) });
   // A mean that is missing must not look like a bar of no height.
+  const complete = rows.every((row) => known(row[key]));
   const traces = byMethod(rows, points).flatMap((trace) => {
     const bar = { ...trace, offsetgroup: trace.name };
     const y = bar.y.map((mean) => (known(mean) ? null : 0));
-    const text = {
-      mode: "text",
-      text: "no value",
-      textposition: "top center",
-      textfont: { size: 10, color: bar.marker.color },
-    };
-    const missing = { ...text, x: bar.x, y, offsetgroup: bar.name, showlegend: false, hoverinfo: "skip" };
-    return rows.every((row) => known(row[key])) ? [bar] : [bar, missing];
+    const marker = { ...MISSING, color: bar.marker.color };
+    const missing = { mode: "markers", marker, x: bar.x, y, offsetgroup: bar.name, cliponaxis: false };
+    return complete ? [bar] : [bar, { ...missing, showlegend: false, hoverinfo: "skip" }];
   });
+  if (!complete) traces.push(legendEntry("No value", { marker: { ...MISSING, color: INK } }));
   const note = describeMeans(rows, key);
   byId("meaning").textContent = `${MEASURES.find((measure) => measure.key === key).help} ${note}`;
   const axes = { xaxis: { type: "category" }, yaxis: axis(label, { rangemode: "tozero" }) };

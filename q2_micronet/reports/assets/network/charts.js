@@ -3,9 +3,9 @@ import { ROLES } from "network/encodings.js";
 import { NODES, OWN_SETTINGS } from "network/model.js";
 import { byId, DATA } from "shell/dom.js";
 import { axis, bars, plot, wholeTicks } from "shell/plot.js";
-import { INK, PALETTE } from "shell/style.js";
+import { INK, PALETTE, textWidth } from "shell/style.js";
 import { capitalize, shorten } from "shell/text.js";
-import { largest, smallest, tally } from "shell/values.js";
+import { hasColumn, known, largest, smallest, tally } from "shell/values.js";
 
 const MOST_ROLES_NAMED = 20;
 const SAVED = { settings: OWN_SETTINGS };
@@ -22,14 +22,14 @@ export function plotDegrees() {
     const [x, y] = [0, 1].map((part) => counts.map((pair) => pair[part]));
     return { type: "bar", name, x, y, hovertemplate: "%{y} taxa of degree %{x}<extra></extra>" };
   });
-  const counting = (title, key) => axis(title, wholeTicks(largest(traces.flatMap((trace) => trace[key]))));
-  plot(byId("degree"), traces, { height: 280, xaxis: counting("Degree", "x"), yaxis: counting("Taxa", "y") }, SAVED);
+  const xaxis = axis("Degree", wholeTicks(largest(traces.flatMap(({ x }) => x))));
+  plot(byId("degree"), traces, { height: 280, xaxis, yaxis: axis("Taxa") }, SAVED);
 }
 
 export function plotCloseness() {
   const closeness = NODES.filter((node) => node.degree).map((node) => node.closeness);
   const trace = bars(closeness, 0, largest(closeness) || 1, 30, PALETTE[0]);
-  const axes = { xaxis: axis("Closeness"), yaxis: axis("Taxa", wholeTicks(largest(trace.y))) };
+  const axes = { xaxis: axis("Closeness"), yaxis: axis("Taxa") };
   plot(byId("closeness"), [trace], { height: 280, ...axes }, { ...SAVED, note: "Taxa without edges are left out." });
 }
 
@@ -56,18 +56,20 @@ export function plotRoles(reveal) {
     .sort((a, b) => isHub(b) - isHub(a) || b.degree - a.degree)
     .slice(0, MOST_ROLES_NAMED)
     .sort((a, b) => b.zi - a.zi || a.pi - b.pi);
+  const nameOf = ({ label, role_confidence: share }) =>
+    shorten(label, 30) + (known(share) ? `, ${Math.round(100 * share)}%` : "");
   const row = (top - bottom) / (MOST_ROLES_NAMED + 1);
   let level = top;
   const annotations = named.map((node, i) => {
     level = Math.max(Math.min(node.zi, level - row), bottom + row * (named.length - i));
     const line = { arrowhead: 0, arrowwidth: 0.6, arrowcolor: "#9aa5b1", standoff: 4 };
     const place = { x: node.pi, y: node.zi, ax: 1, ay: level, axref: "x", ayref: "y", xanchor: "left" };
-    return { text: shorten(node.label, 32), font: { size: 11 }, ...place, ...line };
+    return { text: nameOf(node), font: { size: 11 }, ...place, ...line };
   });
   const line = { color: INK, width: 1, dash: "dot" };
   const layout = {
     height: 500,
-    margin: { r: named.length ? 190 : 20 },
+    margin: { r: 20 + largest([0, ...named.map((node) => textWidth(nameOf(node), 11))]) },
     xaxis: axis("Among-module connectivity (Pi)", { range: [-0.04, 1.01] }),
     yaxis: axis("Within-module connectivity (Zi)", { range: [bottom, top] }),
     showlegend: true,
@@ -77,7 +79,8 @@ export function plotRoles(reveal) {
     ],
     annotations,
   };
-  const note = `Dotted lines are the bounds of the roles: Zi ${bounds.zi} and Pi ${bounds.pi}.`;
+  const sure = hasColumn(named, "role_confidence") ? " After a name is the confidence in its role." : "";
+  const note = `Dotted lines are the bounds of the roles: Zi ${bounds.zi} and Pi ${bounds.pi}.${sure}`;
   plot(byId("roles"), traces, layout, { ...SAVED, note, onClick: (point) => reveal({ node: point.customdata }) });
 }
 

@@ -45,7 +45,8 @@ function describe({ edges, cut, own, settings }) {
   const caution = own ? "" : ` Modules, roles and statistics describe ${whole}; filter-edges works them out anew.`;
   byId("shown").textContent = `Showing ${showing}.${caution}`;
   byId("listed").textContent = `The edges that are drawn: ${showing}. Click one to see it.`;
-  for (const note of document.querySelectorAll(".own-cut")) note.textContent = `Of ${whole}, whichever are drawn.`;
+  for (const note of document.querySelectorAll(".own-cut"))
+    note.textContent = `These figures describe ${whole}, whatever is drawn.`;
 }
 
 function update() {

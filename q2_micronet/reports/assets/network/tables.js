@@ -100,7 +100,7 @@ export function tabulateNodes(reveal) {
     key,
     label: "Confidence",
     format: percent,
-    help: `How often the ${of} holds, over the uncertainty of the edges`,
+    help: `How sure its ${of} is, given the uncertainty of the edges`,
   });
   const columns = [
     { key: "label", label: "Name" },

@@ -88,8 +88,9 @@ export class NetworkView extends Figure {
     const count = this.scene.panels.length;
     const columns = Math.max(1, Math.min(count === 4 ? 2 : count, 3, Math.floor(width / this.#options.leastWidth)));
     const top = this.scene.panels.some(({ title }) => title) ? TITLE_HEIGHT : 0;
-    const tallest = this.scene.panels[0].ring ? 1.25 * this.#options.height : this.#options.height;
-    return { columns, top, rows: Math.ceil(count / columns), height: Math.min(tallest, width / columns) };
+    const round = this.scene.panels[0].ring;
+    const height = Math.min((round ? 1.25 : 1) * this.#options.height, (width / columns) * (round || top ? 1 : 0.85));
+    return { columns, top, rows: Math.ceil(count / columns), height };
   }
 
   heightAt(width) {

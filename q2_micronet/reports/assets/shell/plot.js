@@ -69,7 +69,11 @@ export function plot(container, traces, layout = {}, { onClick, ...saved } = {})
   const chart = container.querySelector(".chart") ?? addChart(container);
   captions.set(chart, { name: container.id, title: headingOf(container), settings: [], ...saved });
   chart.style.height = `${layout.height ?? 360}px`;
-  const styled = { template: TEMPLATE, ...asPlotText(layout), height: undefined };
+  const counts = traces.every(
+    ({ type, y }) => type === "bar" && y.every((count) => Number.isInteger(count) && count < 8),
+  );
+  const yaxis = { ...(counts && { dtick: 1 }), ...layout.yaxis }; // there is no half of a count
+  const styled = { template: TEMPLATE, ...asPlotText({ ...layout, yaxis }), height: undefined };
   const draw = async () => {
     await loadPlotly();
     await new Promise((resolve) => setTimeout(resolve)); // one at a time, so that the page answers meanwhile

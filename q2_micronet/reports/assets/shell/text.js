@@ -12,7 +12,7 @@ export function format(value) {
 }
 
 /** A p-value or q-value, which is never zero however it was rounded. */
-export const formatP = (p) => (known(p) && p < 0.0001 ? "<0.0001" : format(p));
+export const formatP = (p) => (!known(p) || p >= 0.001 ? format(p) : p < 0.0001 ? "<0.0001" : p.toFixed(5));
 
 /** A probability, which is never one. */
 export const formatProbability = (p) => (p > 0.999 ? ">0.999" : format(p));
