@@ -53,7 +53,9 @@ def saved(browser, selector, pattern):
     (path,) = Wait(browser, 60).until(
         lambda _: [p for p in browser.downloads.glob(pattern) if p.stat().st_size]
     )
-    return path.read_bytes()
+    content = path.read_bytes()
+    path.unlink()
+    return content
 
 
 def test_the_networks_page(firefox, small_page):
@@ -90,10 +92,14 @@ def test_the_other_pages(firefox, planted_study, tmp_path):
     q2_micronet.stability(tmp_path / "stability", table, splits=2)
     q2_micronet.compare_networks(tmp_path / "compare", networks)
     q2_micronet.summarize_benchmark(tmp_path / "benchmark", trials)
+    q2_micronet.relate(
+        tmp_path / "relate", table, nx.Graph([("t0", "t1")]), qiime2.Metadata(groups), ["group"]
+    )
 
-    for name, chart in [("evaluate", "roc"), ("groups", "permutations"), ("stability", "agreement")]:
+    charts = {"evaluate": "roc", "groups": "permutations", "stability": "agreement", "relate": "heat-map"}
+    for name, chart in charts.items():
         firefox.navigate((tmp_path / name / "index.html").as_uri())
-        assert b"caption" in saved(firefox, f"#{chart} .end button", f"{chart}*.svg")
+        assert b"caption" in saved(firefox, f"#{chart} .end button", "*.svg")
     firefox.navigate((tmp_path / "compare/index.html").as_uri())
     find(firefox, "#which").send_keys(Keys.DOWN)
     assert find(firefox, "#edge-count").text == "In every network: 1 edge."

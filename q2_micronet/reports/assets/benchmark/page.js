@@ -54,7 +54,9 @@ function narrow(rows, key, usual = 0) {
 function byMethod(rows, points) {
   return DATA.methods.flatMap((name) => {
     const [own, color] = [rows.filter(({ method }) => method === name), methodColor(name)];
-    return own.length ? [{ name, marker: { color }, line: { color }, ...points(own) }] : [];
+    return own.length
+      ? [{ name, marker: { color, line: { color, width: 1.5 } }, line: { color }, ...points(own) }]
+      : [];
   });
 }
 
@@ -62,7 +64,7 @@ function means(rows, key, color) {
   const reach = (end) => rows.map(({ [key]: mean, [`${key}_${end}`]: to }) => (known(to) ? Math.abs(to - mean) : null));
   return {
     y: rows.map((row) => row[key]),
-    error_y: { array: reach("high"), arrayminus: reach("low"), thickness: 1, width: 3, color },
+    error_y: { array: reach("high"), arrayminus: reach("low"), thickness: 1.2, width: 0, color },
   };
 }
 

@@ -6,6 +6,7 @@ import { Controls } from "shell/controls.js";
 import { byId, DATA } from "shell/dom.js";
 import { Figure } from "shell/figure.js";
 import { RADIAL_LETTERS } from "shell/labels.js";
+import { isNumeral } from "shell/painters.js";
 import { EDGE_STYLES, INK, textWidth } from "shell/style.js";
 import { counted, format, shorten } from "shell/text.js";
 import { distinct, groupBy, hasColumn, known, largest } from "shell/values.js";
@@ -107,14 +108,15 @@ export class HeatMap extends Figure {
     const write = (label, offset) => {
       const [text, size] = [shorten(label, RADIAL_LETTERS), named ? Math.min(10, cell + 0.5) : 10];
       painter.text(text, { x: origin.x - STRIP - 6, y: origin.y + offset }, { size, align: "end" });
-      painter.text(text, { x: origin.x + offset, y: origin.y - STRIP - 6 }, { size, turn: -Math.PI / 2 });
+      const above = isNumeral(text) && !named ? { align: "middle" } : { turn: -Math.PI / 2 };
+      painter.text(text, { x: origin.x + offset, y: origin.y - STRIP - 8 }, { size, ...above });
     };
     for (const { label, color, nodes } of this.#groups) {
       const [offset, length] = [position.get(nodes[0]) * cell, nodes.length * cell];
       painter.box({ x: origin.x - STRIP - 2, y: origin.y + offset, width: STRIP, height: length }, color);
       painter.box({ x: origin.x + offset, y: origin.y - STRIP - 2, width: length, height: STRIP }, color);
       frame(offset, length, "#7b8794");
-      if (!named && length >= 10) write(label, offset + length / 2);
+      if (!named && length >= 13) write(label, offset + length / 2);
     }
     frame(0, side, INK);
     if (named) this.#order.forEach((index, i) => write(NODES[index].label, (i + 0.5) * cell));

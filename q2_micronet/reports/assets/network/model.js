@@ -19,8 +19,10 @@ export const HEAVIEST = largest(PAIRS.map(({ weight }) => (known(weight) ? Math.
 export const pairName = ({ from, to }) => `${from.label} ${DATA.directed ? "→" : "–"} ${to.label}`;
 export const selectionOf = ({ from, to }) => ({ edge: [from.index, to.index] });
 
+export const EDGE_TYPE = DATA.run.edge_type && `${capitalize(DATA.run.edge_type)} edges`;
+
 /** What the statistics describe, for captions. */
 export const OWN_SETTINGS = [
-  ...(DATA.run.edge_type ? [`${capitalize(DATA.run.edge_type)} edges`] : []),
+  ...(EDGE_TYPE ? [EDGE_TYPE] : []),
   ...(known(DATA.cut) ? [`q-value ≤ ${format(DATA.cut)}`] : []),
 ];

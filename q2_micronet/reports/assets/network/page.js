@@ -6,7 +6,7 @@ import { Explorer } from "network/explorer.js";
 import { EdgeFilter } from "network/filter.js";
 import { HeatMap } from "network/heatmap.js";
 import { showHiddenStructure } from "network/hidden.js";
-import { NODES, OWN_SETTINGS, PAIRS } from "network/model.js";
+import { EDGE_TYPE, NODES, OWN_SETTINGS, PAIRS } from "network/model.js";
 import { plotScatter } from "network/scatter.js";
 import { tabulateChance, tabulateEdges, tabulateModules, tabulateNodes, tabulateProperties } from "network/tables.js";
 import { byId, DATA, facts } from "shell/dom.js";
@@ -26,7 +26,7 @@ function describe({ edges, cut, own, settings }) {
       n,
     ]),
     ["With edges", linked.length],
-    [DATA.run.edge_type ? `${capitalize(DATA.run.edge_type)} edges` : "Edges", total],
+    [EDGE_TYPE ?? "Edges", total],
     ...Object.entries(EDGE_STYLES).map(([shape, { label }]) => [label, count(shape)]),
     ["Mean degree", (2 * total) / (NODES.length || 1)],
     ["Samples", DATA.run.n_samples],
@@ -39,7 +39,10 @@ function describe({ edges, cut, own, settings }) {
     pairs.filter(([, value]) => known(value)),
   );
 
-  const inWords = (parts) => (parts.length ? ` (${parts.join("; ")})` : "");
+  const inWords = (parts) => {
+    const rest = parts.filter((part) => part !== EDGE_TYPE);
+    return rest.length ? ` (${rest.join("; ")})` : "";
+  };
   const whole = `the network's own ${counted(DATA.edgeCount, "edge")}${inWords(OWN_SETTINGS)}`;
   const showing = `${counted(edges.length, "edge")}${inWords(settings)}`;
   const caution = own ? "" : ` Modules, roles and statistics describe ${whole}; filter-edges works them out anew.`;

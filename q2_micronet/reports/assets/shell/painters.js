@@ -4,6 +4,9 @@ import { FONT, INK } from "shell/style.js";
 
 const round = (length) => Math.round(length * 10) / 10;
 
+/** Such text is never turned: a 6 would be a 9. */
+export const isNumeral = (text) => /^\d\d?$/.test(text);
+
 /** Points as the coordinates of an SVG path. */
 export const through = (...points) => points.map(({ x, y }) => `${round(x)} ${round(y)}`).join(" ");
 
@@ -38,15 +41,16 @@ class Painter {
   arrowhead(from, to, gap, { color, width = 1, opacity }) {
     const back = Math.atan2(from.x - to.x, to.y - from.y);
     const tip = onCircle(to, gap, back);
-    const wings = [-0.38, 0.38].map((turn) => onCircle(tip, 5 + 2 * width, back + turn));
+    const wings = [-0.42, 0.42].map((turn) => onCircle(tip, 6 + 2.4 * width, back + turn));
     this.path(`M${through(tip, ...wings)}Z`, color, null, opacity);
   }
 
   /** Write along the ray at `angle`, outwards from `radius`, and never upside down. */
   radialText(text, centre, radius, angle, style) {
+    if (isNumeral(text)) return this.text(text, onCircle(centre, radius + 5, angle), { ...style, align: "middle" });
     const left = angle > Math.PI;
     const turn = angle + (left ? Math.PI / 2 : -Math.PI / 2);
-    this.text(text, onCircle(centre, radius, angle), { ...style, turn, align: left ? "end" : "start" });
+    return this.text(text, onCircle(centre, radius, angle), { ...style, turn, align: left ? "end" : "start" });
   }
 }
 
@@ -159,7 +163,14 @@ export class SvgPainter extends Painter {
   }
 
   circle({ x, y, radius }, fill, stroke) {
-    this.#add("circle", { cx: x, cy: y, r: radius, fill, "fill-opacity": stroke.opacity ?? 1, ...strokeAttributes(stroke) });
+    this.#add("circle", {
+      cx: x,
+      cy: y,
+      r: radius,
+      fill,
+      "fill-opacity": stroke.opacity ?? 1,
+      ...strokeAttributes(stroke),
+    });
   }
 
   text(text, { x, y }, { size = 12, weight = "normal", align = "start", turn = 0, halo = false } = {}) {

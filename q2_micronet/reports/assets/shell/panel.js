@@ -2,7 +2,7 @@
 import { isInside } from "shell/figure.js";
 import { drawLabels, drawRadialLabels, MANY_LABELS } from "shell/labels.js";
 import { nodeOutline } from "shell/legend.js";
-import { band, onCircle, through } from "shell/painters.js";
+import { band, isNumeral, onCircle, through } from "shell/painters.js";
 import { INK, PALETTE, textWidth } from "shell/style.js";
 import { known, largest, smallest } from "shell/values.js";
 
@@ -152,7 +152,7 @@ export class Panel {
       painter.path(band(centre, inner, inner + RING_WIDTH, from, to), color, null, 0.45);
       const [middle, width] = [(from + to) / 2, textWidth(label, 11, "bold")];
       if (width > Math.min((to - from) * inner + 2, 0.6 * inner)) continue;
-      const turn = Math.cos(middle) < 0 ? middle + Math.PI : middle;
+      const turn = isNumeral(label) ? 0 : middle + (Math.cos(middle) < 0 ? Math.PI : 0);
       const point = onCircle(centre, inner + RING_WIDTH / 2 - width ** 2 / (16 * inner), middle);
       painter.text(label, point, { size: 11, weight: "bold", align: "middle", turn });
     }
