@@ -20,9 +20,9 @@ def test_cliques_are_more_clustered_than_chance_and_a_random_graph_is_not():
     assert (judged(random).tests["p"] > 0.05).all()
 
 
-def test_a_star_falls_apart_with_its_centre_whichever_way_its_edges_point():
+def test_a_star_falls_apart_with_its_centre_directed_or_not():
     star = nx.star_graph(39)
-    for graph in (star, nx.DiGraph(star.edges)):
+    for graph in (star, star.to_directed()):
         first_step = judged(graph).robustness.iloc[1]
         assert first_step["degree"] == first_step["betweenness"] == 1 / 40 < 0.9 < first_step["random"]
 

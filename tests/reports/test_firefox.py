@@ -93,7 +93,11 @@ def test_the_other_pages(firefox, planted_study, tmp_path):
     q2_micronet.compare_networks(tmp_path / "compare", networks)
     q2_micronet.summarize_benchmark(tmp_path / "benchmark", trials)
     q2_micronet.relate(
-        tmp_path / "relate", table, nx.Graph([("t0", "t1")]), qiime2.Metadata(groups), ["group"]
+        tmp_path / "relate",
+        table,
+        nx.path_graph(table.ids("observation").tolist()),
+        qiime2.Metadata(groups),
+        ["group"],
     )
 
     charts = {"evaluate": "roc", "groups": "permutations", "stability": "agreement", "relate": "heat-map"}
