@@ -245,7 +245,7 @@ def test_structure_is_judged_against_chance(show):
 
 def test_an_associated_network_with_hidden_structure_and_other_kinds_of_node(show):
     samples = [f"s{i}" for i in range(4)]
-    facts = {"factor_scores": [[-1, -1, 1, 1]], "sample_groups": [0, 0, -1, -1], "samples": samples}
+    facts = {"factor_scores": [[-1, 0, 1, 2]], "sample_groups": [0, 0, -1, -1], "samples": samples}
     graph = nx.Graph(
         edge_type="associated", effective_samples=3.1, **{k: json.dumps(v) for k, v in facts.items()}
     )
@@ -276,7 +276,7 @@ def test_an_associated_network_with_hidden_structure_and_other_kinds_of_node(sho
     notes = page.inner_text("#hidden-notes")
     assert "1 hidden factor" in notes and "2 samples in 1 group" in notes and "count as 3" in notes
     assert page.rows("#sample-group-table") == [["group_0", "2", "s0, s1"]]
-    assert page.traces("#factor-scores")[0]["y"] == [-1, -1, 1, 1]
+    assert page.traces("#factor-scores")[0]["y"] == [-1, 0, 1, 2]
     assert page.save("#hidden-notes a")[1].startswith(b"id\tfactor_1\tsample_group")
     page.click("#loading-table tr:has-text('-0.8')")
     assert "(confidence 75%)" in page.inner_text("#details")

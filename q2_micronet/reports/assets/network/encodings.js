@@ -59,7 +59,9 @@ function grouped(key, name, values, groups, { rest = "Other", missing = NO_VALUE
 
 /** The categories with most connected taxa get a colour, then the others, and keep it while edges are filtered. */
 function byCategory(key, name, values, options) {
-  const ranked = distinct([values.filter((_, i) => NODES[i].degree), values].flatMap(tally).map(([value]) => value));
+  const ranked = distinct(
+    [values.filter((_, i) => NODES[i].degree || key === "module"), values].flatMap(tally).map(([value]) => value),
+  );
   const named = ranked.filter((value) => key !== "module" || MODULES.get(value).length > 1).slice(0, COLOURS.length);
   const groups = named.map((value, i) => ({ value, label: String(value), color: COLOURS[i] }));
   if (key === "module") groups.sort((a, b) => inOrder(a.label, b.label));
@@ -122,7 +124,7 @@ export const colouring = (wanted) => COLOURINGS.find(({ key }) => key === wanted
 export function sizes(values, unit, write) {
   const most = largest([0, ...values]);
   const radius = (value) => unit * Math.sqrt(0.3 + (2.7 * value) / (most || 1));
-  const round = (value) => (Number.isInteger(most) && most > 1 ? Math.ceil(value) : Number(value.toPrecision(1)));
+  const round = (value) => (values.every(Number.isInteger) ? Math.ceil(value) : Number(value.toPrecision(1)));
   const stops = most ? distinct([most / 20, most / 3].map(round).concat(most)) : [];
   return {
     radii: values.map((value) => (known(value) ? radius(value) : unit)),

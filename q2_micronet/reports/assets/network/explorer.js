@@ -2,7 +2,7 @@
 import { circleLayout } from "network/circle.js";
 import { Details } from "network/details.js";
 import { choicesOf, colouring, COLOURINGS, GROUPINGS, sizes } from "network/encodings.js";
-import { NODES, pairName, PAIRS } from "network/model.js";
+import { bestConnected, MODULES, NODES, pairName, PAIRS } from "network/model.js";
 import { strokes } from "network/strokes.js";
 import { Controls } from "shell/controls.js";
 import { byId, DATA } from "shell/dom.js";
@@ -22,6 +22,8 @@ const MEASURES = [
   { key: "eigenvector", label: "Eigenvector centrality" },
 ];
 const LAYOUTS = [["", "Modules"], ...GROUPINGS.map(({ key, name }) => [key, `Circle by ${name.toLowerCase()}`])];
+// The best connected of each sizeable module is named first, so that no module goes without a name.
+const LEADERS = new Set([...MODULES.values()].filter(({ length }) => length > NODES.length / 40).map(bestConnected));
 
 export class Explorer {
   #controls = new Controls(byId("node-choices"), () => this.#changed());
@@ -123,7 +125,7 @@ export class Explorer {
       color: colours.colors[i],
       radius: size.radii[i],
       shape: NODE_SHAPES[node.kind],
-      notable: node.kind === "variable",
+      notable: node.kind === "variable" || LEADERS.has(node),
       hidden: !isDrawn(i),
     }));
     const { lines, legend, note } = strokes(edges, Boolean(circle));

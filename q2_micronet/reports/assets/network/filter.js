@@ -4,7 +4,7 @@ import { Controls } from "shell/controls.js";
 import { byId, DATA } from "shell/dom.js";
 import { EDGE_STYLES } from "shell/style.js";
 import { capitalize, format } from "shell/text.js";
-import { distinct, hasColumn, known, largest } from "shell/values.js";
+import { distinct, known, largest } from "shell/values.js";
 
 const CUTS = [0.0001, 0.001, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.75, 1];
 
@@ -37,8 +37,9 @@ export class EdgeFilter {
       const menu = controls.menu("link", "Link", [["", "Any"], ...links.map((link) => [link, capitalize(link)])]);
       this.#tests.push(() => !menu.value || ((edge) => edge.link === menu.value));
     }
-    if (hasColumn(PAIRS, "within")) {
-      const box = controls.checkbox("within", "Edges within a genus", true);
+    const rank = ["genus", "species", "genome"].find((name) => PAIRS.some(({ within }) => within === name));
+    if (rank) {
+      const box = controls.checkbox("within", `Edges within a ${rank}`, true);
       this.#tests.push(() => box.value || ((edge) => !edge.within));
     }
   }

@@ -1,9 +1,10 @@
 // What was found of how the study was made: hidden factors, and samples that go together.
 import { NODES } from "network/model.js";
+import { ACROSS, UP, valueAxis } from "network/scatter.js";
 import { Controls } from "shell/controls.js";
 import { byId, DATA, paragraph } from "shell/dom.js";
 import { downloadLink } from "shell/download.js";
-import { axis, plot } from "shell/plot.js";
+import { plot } from "shell/plot.js";
 import { DataTable, present } from "shell/table.js";
 import { counted, format } from "shell/text.js";
 import { groupBy, inOrder, known, sum } from "shell/values.js";
@@ -13,8 +14,12 @@ const FACTORS = DATA.factors.map((key, i) => ({ key, label: `Factor ${i + 1}` })
 function describe({ samples, lookedFor }, groups) {
   const { effective_samples } = DATA.run;
   const loaded = ({ key }) => NODES.filter((node) => known(node[key])).length;
+  const effect =
+    DATA.run.edge_type === "associated"
+      ? "A pair that only a factor explains is an indirect link."
+      : "The edges are what remains beyond that.";
   const factors = FACTORS.length
-    ? `${counted(FACTORS.length, "hidden factor")} moved many taxa at once, as a sequencing run, a habitat or a gradient does, and the network allows for ${FACTORS.length > 1 ? "them" : "it"}. ` +
+    ? `${counted(FACTORS.length, "hidden factor")} moved many taxa at once, as a sequencing run, a habitat or a gradient does. ${effect} ` +
       `Taxa that load: ${FACTORS.map((factor) => `${format(loaded(factor))} on ${factor.label.toLowerCase()}`).join(", ")}.`
     : "No hidden factor was found.";
   const together = groups.length
@@ -45,16 +50,18 @@ function plotScores(samples) {
   const x = controls.menu("factor-x", "Horizontal", [["", "Order of IDs"], ...choices], FACTORS[1]?.key);
   const ordered = [...samples].sort((a, b) => inOrder(a.id, b.id));
   const draw = () => {
+    const valuesOf = (key) => ordered.map((sample, i) => (key ? sample[key] : i + 1));
+    const [across, up] = [valueAxis(x.text, valuesOf(x.value), ACROSS), valueAxis(y.text, valuesOf(y.value), UP)];
     const trace = {
       name: "One sample",
       mode: "markers",
       hoverinfo: "text",
       marker: { size: 6, opacity: 0.7 },
-      x: ordered.map((sample, i) => (x.value ? sample[x.value] : i + 1)),
-      y: ordered.map((sample) => sample[y.value]),
+      x: across.places,
+      y: up.places,
       text: ordered.map(({ id, sample_group }) => [id, sample_group].filter(known).join("\n")),
     };
-    const layout = { height: 380, showlegend: true, xaxis: axis(x.text), yaxis: axis(y.text) };
+    const layout = { height: 380, showlegend: true, xaxis: across.layout, yaxis: up.layout };
     plot(byId("factor-scores"), [trace], layout, { settings: controls.settings() });
   };
   draw();
@@ -82,7 +89,12 @@ export function showHiddenStructure(reveal) {
     { key: "size", label: "Size" },
     { key: "members", label: "Samples" },
   ];
-  new DataTable(byId("sample-group-table"), { columns, rows: groups, pageSize });
+  new DataTable(byId("sample-group-table"), {
+    columns,
+    rows: groups,
+    pageSize,
+    sort: { key: "size", descending: true },
+  });
   if (!FACTORS.length) return;
   plotScores(samples);
   const loadings = FACTORS.flatMap(({ key, label: factor }) =>

@@ -15,6 +15,7 @@ export const PAIRS = DATA.edges.map((edge, rank) => {
 });
 
 export const MODULES = groupBy(NODES, (node) => node.module);
+export const bestConnected = (nodes) => nodes.reduce((best, node) => (node.degree > best.degree ? node : best));
 export const HEAVIEST = largest(PAIRS.map(({ weight }) => (known(weight) ? Math.abs(weight) : null)));
 export const pairName = ({ from, to }) => `${from.label} ${DATA.directed ? "→" : "–"} ${to.label}`;
 export const selectionOf = ({ from, to }) => ({ edge: [from.index, to.index] });

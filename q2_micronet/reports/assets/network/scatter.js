@@ -9,6 +9,9 @@ import { counted, format, percent, shorten } from "shell/text.js";
 import { distinct, inOrder, known, largest, smallest } from "shell/values.js";
 
 const MARKER = { color: PALETTE[0], size: 6, opacity: 0.55 };
+// Multiples of these two fill a square evenly.
+export const ACROSS = 0.7548776662;
+export const UP = 0.569840291;
 
 /** A repeatable number from -0.5 to 0.5, to spread samples that would hide each other. */
 const jitter = (sample, step) => ((sample * step) % 1) - 0.5;
@@ -32,14 +35,17 @@ function abundanceAxis(title, shares, step) {
   };
 }
 
-function axisOf({ index, label }, step) {
-  const { values, shares } = DATA.values.nodes[index];
-  const [title, texts] = [shorten(label, 50), values.map(format)];
-  if (shares) return abundanceAxis(title, values, step);
-  const levels = distinct(values.filter(known)).sort(inOrder);
+/** Numbers go on a plain axis. Categories, and numbers that take two values only, are spread in strips. */
+export function valueAxis(title, values, step) {
+  const [levels, texts] = [distinct(values.filter(known)).sort(inOrder), values.map(format)];
   if (typeof levels[0] === "number" && levels.length > 2) return { places: values, texts, layout: axis(title) };
   const places = values.map((value, i) => (known(value) ? levels.indexOf(value) + 0.5 * jitter(i, step) : null));
   return { places, texts, layout: axis(title, { tickvals: [...levels.keys()], ticktext: levels.map(format) }) };
+}
+
+function axisOf({ index, label }, step) {
+  const { values, shares } = DATA.values.nodes[index];
+  return (shares ? abundanceAxis : valueAxis)(shorten(label, 50), values, step);
 }
 
 let current = null;
@@ -60,7 +66,7 @@ export function plotScatter(edge) {
   container.querySelector("p").textContent = text;
   for (const part of container.querySelectorAll(":scope > div")) part.hidden = !edge || lacking.length > 0;
   if (!edge || lacking.length) return;
-  const [x, y] = [axisOf(edge.from, 0.7548776662), axisOf(edge.to, 0.569840291)];
+  const [x, y] = [axisOf(edge.from, ACROSS), axisOf(edge.to, UP)];
   const trace = {
     name: "One sample",
     mode: "markers",

@@ -34,7 +34,7 @@ export function strokes(edges, circular) {
       target: to.index,
       arrow: DATA.directed,
       width: widthOf(weight),
-      opacity: opacity * (mixed && weaker ? 0.45 : 1),
+      opacity: opacity * (mixed && weaker ? 0.65 : 1),
     })),
   );
   const line = (label, more) => ({ label, color: INK, dash: [], ...more });

@@ -1,6 +1,6 @@
 // The page's tables.
 import { colouring } from "network/encodings.js";
-import { MODULES, NODES, PAIRS, selectionOf } from "network/model.js";
+import { bestConnected, MODULES, NODES, PAIRS, selectionOf } from "network/model.js";
 import { byId, DATA, remark } from "shell/dom.js";
 import { EDGE_STYLES } from "shell/style.js";
 import { DataTable, present } from "shell/table.js";
@@ -69,7 +69,7 @@ export function tabulateModules(reveal) {
       size: members.length,
       confidence: hasColumn(members, "module_confidence") ? total(members, "module_confidence") / members.length : null,
       abundance: total(members, "mean_abundance"),
-      hub: members.reduce((best, node) => (node.degree > best.degree ? node : best)).label,
+      hub: bestConnected(members).label,
       makeUp:
         tally(members.map((node) => node[rank]))
           .slice(0, 2)

@@ -33,14 +33,17 @@ export class Controls {
       .filter(Boolean);
   }
 
-  /** `choices` are [value, text] pairs. `offer(choices, usual)` replaces them, and keeps the choice if it can. */
+  /**
+   * `choices` are [value, text] pairs; a caption leaves out the value "". `offer(choices, usual)` replaces them,
+   * and keeps the reader's choice if it can.
+   */
   menu(id, label, choices = [], usual = undefined) {
     const input = element("select");
     const chosen = () => choices[input.selectedIndex] ?? [];
     const menu = this.#add(id, input, [label, input], {
       value: () => chosen()[0],
       text: () => chosen()[1],
-      setting: () => choices.length && `${label}: ${chosen()[1]}`,
+      setting: () => choices.length && chosen()[0] !== "" && `${label}: ${chosen()[1]}`,
       set: (value) => (input.selectedIndex = choices.findIndex((choice) => choice[0] === value)),
     });
     menu.offer = (offered, fallback) => {
