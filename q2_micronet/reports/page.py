@@ -78,6 +78,8 @@ def _as_url(name: str) -> str:
 def _plain(value: object) -> object:
     if isinstance(value, float):
         return value if math.isfinite(value) else None
+    if isinstance(value, str | int):
+        return value
     if value is pd.NA:
         return None
     if isinstance(value, dict):

@@ -15,7 +15,7 @@ const ARC_WIDTH = 14;
 const NAME_SIZE = 11;
 
 export class ChordDiagram extends Figure {
-  #controls = new Controls(byId("chord-choices"), () => this.#update());
+  #controls = new Controls(byId("chord-choices"), () => this.showEdges(this.#shown));
   #by = this.#controls.menu("chord-by", "Groups", choicesOf(GROUPINGS), colouring("phylum") ? "phylum" : "module");
   #colour = this.#controls.menu("chord-colour", "Ribbons", [
     ["sign", "By sign"],
@@ -31,17 +31,13 @@ export class ChordDiagram extends Figure {
     super(byId("chord"), { name: "chord-diagram", onPick: (selection) => selection && onPick(selection) });
   }
 
+  /** Count the edges of each shape between each two groups, and give every count its place on both. */
   showEdges(shown) {
     this.#shown = shown;
-    this.#update();
-  }
-
-  /** Count the edges of each shape between each two groups, and give every count its place on both. */
-  #update() {
     const { groups, groupOf, name } = colouring(this.#by.value);
     const place = new Map(groups.map((group, i) => [group, i]));
     const endsOf = ({ from, to }) => [from, to].map(({ index }) => place.get(groupOf[index])).sort((a, b) => a - b);
-    const edges = this.#shown.edges.filter((edge) => this.#inner.value || distinct(endsOf(edge)).length === 2);
+    const edges = shown.edges.filter((edge) => this.#inner.value || distinct(endsOf(edge)).length === 2);
     this.#ribbons = [...groupBy(edges, (edge) => `${endsOf(edge)} ${edge.shape}`).values()]
       .map((own) => ({ ends: endsOf(own[0]), shape: own[0].shape, count: own.length, spans: [] }))
       .sort((a, b) => b.count - a.count);
@@ -83,7 +79,7 @@ export class ChordDiagram extends Figure {
         { title: `${name} (edge ends)`, items },
         { title: "Edges", items: this.#colour.value === "sign" ? signs : [] },
       ],
-      settings: [...this.#shown.settings, ...this.#controls.settings()],
+      settings: [...shown.settings, ...this.#controls.settings()],
       note: `A ribbon's width is its number of edges${DATA.directed ? ", in either direction" : ""}; those within a group are paler.`,
     });
   }

@@ -26,7 +26,7 @@ function colourOf({ weight, shape }) {
 }
 
 export class HeatMap extends Figure {
-  #controls = new Controls(byId("heat-map-choices"), () => this.#update());
+  #controls = new Controls(byId("heat-map-choices"), () => this.showEdges(this.#shown));
   #by = this.#controls.menu("heat-map-by", "Order", choicesOf(GROUPINGS), "module");
   #shown;
   #groups = [];
@@ -39,11 +39,7 @@ export class HeatMap extends Figure {
 
   showEdges(shown) {
     this.#shown = shown;
-    this.#update();
-  }
-
-  #update() {
-    const { edges, settings } = this.#shown;
+    const { edges, settings } = shown;
     const linked = new Set(edges.flatMap(({ from, to }) => [from.index, to.index]));
     const grouping = colouring(this.#by.value);
     this.#groups = orderedGroups(grouping, (index) => linked.has(index));
