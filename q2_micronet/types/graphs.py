@@ -15,7 +15,15 @@ import numpy as np
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.views import DIRECTED_VERSION, FORMAT_VERSION
 
-EDGE_NUMBERS = ("weight", "score", "probability", "q_value", "mutual_information")
+EDGE_NUMBERS = (
+    "weight",
+    "score",
+    "probability",
+    "q_value",
+    "mutual_information",
+    "linear_weight",
+    "curved_weight",
+)
 _OF_MODULES = ("zi", "pi", "role", "module_confidence", "role_confidence")
 
 

@@ -19,6 +19,7 @@ FACTS = {
 NODE = {"kind": "taxon", "table": "16S", "module_confidence": 0.5, "role_confidence": 1.0, "eigenvector": 0.1}
 NODE |= {"module": "1", "degree": 2, "in_degree": 1, "out_degree": 1, "x": 1.0, "y": 2.0}
 EDGE = {"score": -1.5, "q_value": 1e-300, "link": "indirect", "via": "007", "within": "genus", "lag": 2.0}
+EDGE |= {"linear_weight": 0.1, "curved_weight": -0.4}
 
 
 @pytest.fixture(params=[nx.Graph, nx.DiGraph])
