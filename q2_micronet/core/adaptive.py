@@ -11,7 +11,7 @@ from q2_micronet.core.edges import Edges, cut_for
 from q2_micronet.core.mmia import search_graphs
 from q2_micronet.core.precision import Precision, fit_precision
 from q2_micronet.core.precision.associations import Associations, AssociationTest
-from q2_micronet.core.precision.correlations import complete, cross_products
+from q2_micronet.core.precision.correlations import cross_products, top_up
 from q2_micronet.core.precision.mediators import find_mediators
 from q2_micronet.core.relations import Relations
 from q2_micronet.core.runtime import Workers
@@ -36,9 +36,7 @@ def estimate(
     found = search_graphs(precision, relations, max_fdr, schedule, rng, pool)
 
     marginal = scores.marginal or scores
-    correlation = complete(
-        cross_products(marginal, pool), marginal.directions, marginal.directions.basis, pool
-    )[0]
+    correlation = top_up(cross_products(marginal, pool), marginal.directions, pool)
     test = AssociationTest(marginal, correlation, relations, pool)
     facts: dict = {"edge_type": edges, "effective_samples": float(precision.scores.effective_samples)}
     if edges == "direct":
@@ -80,7 +78,7 @@ def _classify(study: Study, tested: Associations, direct: Edges, cut: float, con
         source=tested.pairs[:, 0],
         target=tested.pairs[:, 1],
         weight=tested.correlation,
-        score=tested.z,
+        score=tested.score,
         selected=passing,
         q_value=tested.q_value,
         probability=tested.probability,

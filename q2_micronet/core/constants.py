@@ -48,12 +48,13 @@ FEW_TAXA = 16
 
 # A component is looked at if its variance is this many times the largest that noise gives.
 ABOVE_NOISE = 1.2
-# Factors are sought only if the strongest stands this high, and among this many taxa: with fewer, a
-# factor takes the network with it.
-LEAST_HEIGHT, LEAST_FACTOR_TAXA = 2.2, 25
+# Factors are sought only among this many taxa: with fewer, a factor takes the network with it.
+LEAST_FACTOR_TAXA = 25
 # A component's need is the mean chi-square, over chance, that it keeps beside the taxa's neighbors. In
 # simulated networks it is mostly under the first; over the second, nothing but a hidden cause was seen.
 LEAST_NEED, SURE_NEED = 1.3, 3.0
+# A poorly counted hub reaches neither this height nor this need. The strongest factor must reach one.
+LEAST_HEIGHT, PLAIN_NEED = 2.2, 2.4
 # Need times height: what the strongest factor must reach, and then each further one.
 FIRST_FACTOR, FURTHER_FACTOR = 3.5, 2.4
 # A component whose largest loading is this many times its fifth belongs to a hub.
@@ -92,7 +93,7 @@ COMPLETION_ROUNDS = 3
 DIRECTION_ERROR, DRAWN_DIRECTION_ERROR, LEAST_DIRECTION_ERROR = 1.2, 0.75, 0.3
 # How many times wider than chance most pairs' residual correlations may spread before the samples count
 # for less: among independent samples, whose weak real links widen it, and among dependent ones.
-NATURAL_SPREAD, DEPENDENT_SPREAD = 1.4, 1.05
+NATURAL_SPREAD, DEPENDENT_SPREAD = 1.35, 0.95
 # Each feature nominates this many partners by correlation, and as many by partial correlation; a small
 # table can afford the second number in all.
 NOMINEES, LEAST_NOMINATIONS = 25, 3_000
@@ -103,6 +104,8 @@ COPY_RATIO_VARIANCE = 0.04
 PRIOR_CURVES = 0.3
 # Each arm of a U needs counts of the driver in this share of the samples, and a slope of this z.
 LEAST_ARM, LEAST_ARM_Z = 0.05, 2.0
+# The weight of a class of pairs that shows no excess of associations, where one of half associated has 1.
+LEAST_CLASS_WEIGHT = 0.1
 # A mediator leaves at most this share of a pair's correlation, and has this z with each end given the other.
 MOST_UNMEDIATED, LEAST_PATH_Z = 0.5, 2.0
 
@@ -110,7 +113,21 @@ MOST_UNMEDIATED, LEAST_PATH_Z = 0.5, 2.0
 
 # The count of edges of each kind before any is seen, as in Jeffreys' prior.
 IMAGINED_EDGES = 0.5
+# And the count of absent ones, for each feature: networks are sparse.
+IMAGINED_ABSENCES = 0.3
+# The moment prior's scale, as a share of the prior variance above; its modes lie at about 0.25.
+MOMENT_SCALE = 0.6
+# The share of that variance's ridge that the search keeps. More leaves indirect links standing.
+SEARCH_RIDGE = 0.2
+# Of the chi-square that a pair has given its neighbors beyond its plain one plus the first number, the
+# second is discounted. It halves the edges of real studies whose sign other samples reverse.
+UNSUPPORTED_CHI2, UNSUPPORTED_DISCOUNT = 1.5, 0.8
 # The evidence, in nats, by which a pair of rare taxa has outgrown chance.
 DECISIVE = 10.0
+# The Poisson bound overstates the tail of rare taxa's correlations; this power of it keeps null tables empty.
+TAIL_POWER = 0.6
+# An edge's log odds: a constant, and the weights of the search's log odds, of how far its plain z exceeds
+# its partial one, and of the log degree of its better and its worse connected end.
+CALIBRATION = (0.3, 0.75, 0.28, 0.9, -0.6)
 # An associated pair is called indirect only if its probability of being direct is below this.
 UNLIKELY_DIRECT = 0.25

@@ -71,7 +71,7 @@ def regress_on_candidates(
         correlation,
         rows,
         sizes,
-        0.2 / effect_to_noise(sizes),
+        const.SEARCH_RIDGE / effect_to_noise(sizes),
         threshold,
         neighbors,
         coefficients,

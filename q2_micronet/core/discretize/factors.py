@@ -46,7 +46,7 @@ def are_factors(components: Components, directions: Directions, pool: Workers) -
     """Say which of the components the network cannot explain."""
     scores, samples, vectors, heights = vars(components).values()
     p, k = vectors.shape
-    if not k or p < const.LEAST_FACTOR_TAXA or heights[0] < const.LEAST_HEIGHT:
+    if not k or p < const.LEAST_FACTOR_TAXA:
         return np.zeros(0, dtype=bool)
     correlation = scores @ scores.T / np.float32(scores.shape[1]) + directions.induced(slice(None)).astype(
         np.float32
@@ -76,7 +76,8 @@ def are_factors(components: Components, directions: Directions, pool: Workers) -
     rivals = heights * np.minimum(need, 1) ** 2 * np.where(broad, 1, 0.6)
     if need.max() > const.SURE_NEED:
         return (need > const.LEAST_NEED) & (need * heights > const.FURTHER_FACTOR)
-    for last in np.flatnonzero(likely)[::-1]:
+    plain = heights[0] > const.LEAST_HEIGHT or need.max() > const.PLAIN_NEED
+    for last in np.flatnonzero(likely & plain)[::-1]:
         chosen = likely & (np.arange(k) <= last)
         if (
             heights[last] > const.FACTOR_GAP * rivals[~chosen].max(initial=1)

@@ -4,6 +4,7 @@ import numpy as np
 
 from q2_micronet.core.edges import Edges
 from q2_micronet.core.mmia.annealing import anneal
+from q2_micronet.core.mmia.calibration import calibrate
 from q2_micronet.core.mmia.neighborhoods import partial_correlations, plan_search
 from q2_micronet.core.mmia.prior import edge_prior
 from q2_micronet.core.mmia.selection import select_edges
@@ -30,4 +31,5 @@ def search_graphs(
     )
     searches = [search._replace(correlation=draw) for draw in draws] if len(draws) > 1 else [search] * _CHAINS
     log_odds = anneal(searches, edge_prior(search, precision.scores, relations, pool), schedule, rng, pool)
-    return select_edges(precision, log_odds, partial_correlations(search, log_odds > 0), max_fdr)
+    weight = partial_correlations(search, log_odds > 0)
+    return select_edges(precision, calibrate(search, log_odds, weight), weight, max_fdr)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from q2_micronet.core import constants as const
 from q2_micronet.core.regression import effect_to_noise
 from q2_micronet.core.runtime import inline_kernel, lean_kernel
 
@@ -20,6 +21,7 @@ class Search(NamedTuple):
 
     correlation: np.ndarray  # (features, features)
     sizes: np.ndarray  # (features,), the samples that each taxon's evidence counts for
+    effect: np.ndarray  # (features,), the scale of the prior on an edge, in squared standard errors
     ridge: np.ndarray  # (features,)
     pairs: np.ndarray  # (edges, 2), of features
     slots: np.ndarray  # (edges, 2)
@@ -56,7 +58,8 @@ def plan_search(correlation: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -
     return Search(
         correlation,
         sizes,
-        1 / effect_to_noise(sizes),
+        const.MOMENT_SCALE * effect_to_noise(sizes),
+        const.SEARCH_RIDGE / effect_to_noise(sizes),
         pairs,
         slots.reshape(-1, 2),
         first_slot,
@@ -105,8 +108,9 @@ def _add_all(search: Search, state: Neighborhoods, edges: np.ndarray) -> None:
 def bayes_factor(search: Search, state: Neighborhoods, edge: int, temperature: float) -> float:
     """Return the Bayes factor of `edge` given all other edges, or 0 if there is no room for it.
 
-    A taxon's score is its mutual information with its neighbors, -log(residual) / 2 a sample, less the
-    price of their coefficients. The pseudo-likelihood counts an edge at both ends, hence the mean.
+    The evidence is the mutual information that the edge adds to each taxon's neighbors, -log(residual) / 2 a
+    sample. The pseudo-likelihood counts an edge at both ends, hence the mean. It is weighed under a moment
+    prior (Johnson and Rossell 2010), which puts no mass on effects near zero.
     """
     j, k = search.pairs[edge, 0], search.pairs[edge, 1]
     a, b = search.slots[edge, 0], search.slots[edge, 1]
@@ -120,15 +124,14 @@ def bayes_factor(search: Search, state: Neighborhoods, edge: int, temperature: f
         or min(left_j, left_k) < 1e-9
     ):
         return 0.0
-    if search.sizes[j] == search.sizes[k]:
-        information = -search.sizes[j] * math.log(left_j * left_k)
-    else:
-        information = -search.sizes[j] * math.log(left_j) - search.sizes[k] * math.log(left_k)
-    pivots = pivot_j * pivot_k
-    if present:
-        information, pivots = -information, 1 / pivots
-    price = math.sqrt(math.sqrt(search.ridge[j] * search.ridge[k] / pivots))
-    return price * math.exp(min(information / (4 * temperature), 500.0))
+    size = min(search.sizes[j], search.sizes[k])
+    chi2 = size * abs(math.log(left_j * left_k)) / (2 * temperature)
+    # A link that shows only once others are held fixed is more often an artefact of holding them.
+    along = max(search.correlation[j, k] * math.copysign(1.0, state.cross[a]), 0.0)
+    chi2 -= const.UNSUPPORTED_DISCOUNT * max(chi2 - size * along**2 - const.UNSUPPORTED_CHI2, 0.0)
+    g = min(search.effect[j], search.effect[k])
+    shrunk = chi2 * g / (1 + g)
+    return (1 + shrunk) / ((1 + g) * math.sqrt(1 + g)) * math.exp(min(shrunk / 2, 500.0))
 
 
 @lean_kernel

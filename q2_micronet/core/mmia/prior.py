@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import erf, erfinv
 
+from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.scores import Scores
 from q2_micronet.core.discretize.tails import skewness, tail_odds
 from q2_micronet.core.mmia.neighborhoods import Search
@@ -33,10 +34,10 @@ def edge_prior(search: Search, scores: Scores, relations: Relations, pool: Worke
     kinds = 2 * classes + (marginal * np.where(earlier == 0, 1, earlier) > 0)
     totals = relations.totals(pool)
     searched = np.minimum(np.bincount(classes, minlength=relations.count) / np.maximum(totals, 1), 1)
-    undecided = totals * erf(
-        erfinv(np.minimum(1 - searched, 1 - 1e-9)) / np.sqrt(1 + 1 / search.ridge.mean())
-    )
-    imagined = np.minimum(p, totals / 4 + 4) if len(totals[totals > 0]) > 1 else p
+    scale = 1 + search.effect.mean()
+    weak = erfinv(np.minimum(1 - searched, 1 - 1e-9)) / np.sqrt(scale)
+    undecided = totals * (erf(weak) - 2 / np.sqrt(np.pi) * (1 - 1 / scale) * weak * np.exp(-(weak**2)))
+    imagined = np.minimum(const.IMAGINED_ABSENCES * p, totals / 4) + 4
     chances = np.repeat((totals - undecided) / 2 + imagined, 2)
     chances = np.maximum(chances, np.bincount(kinds, minlength=len(chances)) + 1)
 
@@ -47,4 +48,6 @@ def edge_prior(search: Search, scores: Scores, relations: Relations, pool: Worke
     noise *= scores.effective_samples / scores.freedom
     skew_products = skewness(scores.values)[search.pairs].prod(axis=1)
     factors = tail_odds(marginal, skew_products, search.sizes[search.pairs].mean(axis=1), noise * (noise > 1))
-    return EdgePrior(kinds.astype(np.int64), chances, factors * ~relations.exclusive(*search.pairs.T))
+    return EdgePrior(
+        kinds.astype(np.int64), chances, factors**const.TAIL_POWER * ~relations.exclusive(*search.pairs.T)
+    )

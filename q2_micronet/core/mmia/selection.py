@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
+from q2_micronet.core import constants as const
 from q2_micronet.core.edges import Edges, cut_for
 from q2_micronet.core.precision import Precision
 
@@ -20,7 +21,7 @@ def select_edges(precision: Precision, log_odds: np.ndarray, weight: np.ndarray,
     order = np.argsort(curves.log_odds)
     order = order[curves.log_odds[order] > np.minimum(score[of_curve[order]], 0)]
     curve[of_curve[order]] = curves.weight[order]
-    np.maximum.at(score, of_curve, curves.log_odds)
+    np.maximum.at(score, of_curve, const.CALIBRATION[0] + const.CALIBRATION[1] * curves.log_odds)
     line[of_copy] = precision.copy_correlations.clip(max=0.9999)
     score[of_copy] = max(score.max(initial=0), logit(1 - 1e-15))
 

@@ -8,8 +8,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import log_ndtr, ndtr
 
+from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.scores import Scores
 from q2_micronet.core.discretize.tails import skewness, tail_factor
 from q2_micronet.core.precision.correlations import direction_variance
@@ -18,9 +19,9 @@ from q2_micronet.core.runtime import Workers, blocks, kernel
 from q2_micronet.core.study.limits import MAX_EDGES
 from q2_micronet.errors import InputError
 
-_STEP, _BINS = 0.01, 1_000
+_STEP, _BINS = 0.02, 500
+# Beyond those that pass the cut, the best of this many pairs are scored.
 _SCORED_PAIRS = 100_000
-_NULL_Z = 0.67
 
 
 @dataclass(frozen=True)
@@ -29,28 +30,41 @@ class Associations:
 
     pairs: np.ndarray  # (pairs, 2), sorted
     correlation: np.ndarray
-    z: np.ndarray
+    score: np.ndarray  # minus the log of the weighted p-value
     q_value: np.ndarray
     probability: np.ndarray
 
 
 class AssociationTest:
-    """Fisher's z for every pair, with a false discovery rate read off their histogram."""
+    """Fisher's z for every pair, with a false discovery rate read off their histograms.
+
+    Each class of `Relations` has a histogram for each sign. Its p-values are weighted by how many of its
+    pairs seem associated (Hu, Zhao and Zhou 2010), and its unrelated pairs are counted as Storey (2002) did.
+    """
 
     def __init__(self, scores: Scores, correlation: np.ndarray, relations: Relations, pool: Workers) -> None:
         self._scores, self._correlation, self._relations, self._pool = scores, correlation, relations, pool
         self._skew, self._extra = skewness(scores.values), direction_variance(scores)
-        self._heard = scores.values.any(axis=1)
-        self._tasks = blocks(len(correlation), 128)
-        self._counts = np.sum(pool.map(lambda rows: self._z(rows)[1], self._tasks), axis=0)
-        total, edges = max(self._counts.sum(), 1), _STEP * np.arange(_BINS + 1)
-        # Storey's estimate of the pairs that are unrelated, from those that look it.
-        quiet = round(_NULL_Z / _STEP)
-        expected = 2 * ndtr(-edges)
-        null = min((self._counts[:quiet].sum() + 1 + math.sqrt(total)) / (1 - expected[quiet]), total)
-        self._above = np.cumsum(self._counts[::-1])[::-1]
-        self._q = np.minimum.accumulate(np.minimum(null * expected[:-1] / np.maximum(self._above, 1), 1))
-        self._local = _falling_ratio(-null * np.diff(expected), self._counts).clip(0, 1)
+        self._heard, self._tasks = scores.values.any(axis=1), blocks(len(correlation), 128)
+        counts = np.sum(pool.map(lambda rows: self._cells(rows)[2], self._tasks), axis=0)
+        by_sign = counts.reshape(-1, 2, _BINS)
+        totals, tails = by_sign.sum(axis=(1, 2)), 2 * ndtr(-_STEP * np.arange(_BINS + 1))
+        quiet = round(0.67 / _STEP)  # half of all unrelated pairs lie below it
+        unrelated = np.minimum(
+            (by_sign[:, :, :quiet].sum(axis=(1, 2)) + np.sqrt(totals)) / (1 - tails[quiet]), totals
+        )
+        unrelated = unrelated.repeat(2) / 2
+        excess = np.maximum(by_sign.sum(axis=2).ravel() - unrelated - np.sqrt(unrelated), 0)
+        self._weights = const.LEAST_CLASS_WEIGHT + excess / (unrelated + 10)
+
+        expected = np.outer(unrelated, -np.diff(tails)).ravel()
+        used = np.flatnonzero(expected > 0)
+        order = used[np.argsort(np.outer(1 / self._weights, tails[:-1]).ravel()[used], kind="stable")]
+        self._counts, (self._q, self._local, self._rank) = counts, np.ones((3, len(counts)))
+        self._rank[order] = np.cumsum(counts[order])
+        rates = np.cumsum(expected[order]) / np.maximum(self._rank[order], 1)
+        self._q[order] = np.minimum.accumulate(rates[::-1])[::-1].clip(max=1)
+        self._local[order[::-1]] = _falling_ratio(expected[order[::-1]], counts[order[::-1]]).clip(max=1)
 
     def count(self, max_fdr: float) -> int:
         """Return the number of pairs that pass `max_fdr`."""
@@ -63,67 +77,70 @@ class AssociationTest:
                 f"{self.count(max_fdr):,} pairs are associated, and the limit is {MAX_EDGES:,}. Raise "
                 "min_prevalence, lower max_fdr, or set `rank`."
             )
-        least = np.argmax(
-            (self._q <= max_fdr) | (self._above <= _SCORED_PAIRS) | (np.arange(_BINS) == _BINS - 1)
-        )
+        wanted = np.append((self._q <= max_fdr) | (self._rank <= _SCORED_PAIRS), False)
 
         def find(rows: slice) -> tuple[np.ndarray, ...]:
-            z = self._z(rows)[0]
-            first, second = np.nonzero((z > 0) & (z * np.float32(1 / _STEP) >= least))
-            return first + rows.start, second + rows.start, z[first, second]
+            z, cells, _ = self._cells(rows)
+            first, second = np.nonzero(wanted[cells])
+            return first + rows.start, second + rows.start, z[first, second], cells[first, second]
 
-        first, second, z = map(np.concatenate, zip(*self._pool.map(find, self._tasks), strict=True))
-        bins = np.minimum((z * np.float32(1 / _STEP)).astype(int), _BINS - 1)
-        z = z.astype(float)
-        beyond = ndtr(-z.clip(max=37)) / ndtr(-_STEP * (_BINS - 1))
-        q_value = self._q[bins] * np.where(bins == _BINS - 1, beyond, 1)
+        first, second, z, cells = map(np.concatenate, zip(*self._pool.map(find, self._tasks), strict=True))
+        score = np.log(self._weights[cells // _BINS] / 2) - log_ndtr(-z.astype(float))
         correlation = self._correlation[first, second].astype(float).clip(-0.9999, 0.9999)
-        return Associations(np.column_stack([first, second]), correlation, z, q_value, 1 - self._local[bins])
-
-    def _z(self, rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        """Return |z| for `rows` against the features from their first on, and its histogram."""
-        scores, later, features = self._scores, slice(rows.start, None), np.arange(len(self._heard))
-        noise = np.full(
-            self._correlation[rows, later].shape, scores.freedom / scores.effective_samples, np.float32
+        return Associations(
+            np.column_stack([first, second]), correlation, score, self._q[cells], 1 - self._local[cells]
         )
+
+    def _cells(self, rows: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Test `rows` against the features from their first on: return |z|, its bin or -1, and the counts."""
+        scores, later, features = self._scores, slice(rows.start, None), np.arange(len(self._heard))
+        correlation = self._correlation[rows, later]
+        noise = np.full(correlation.shape, scores.freedom / scores.effective_samples, np.float32)
         for overlap in scores.overlaps:
             np.maximum(noise, overlap[rows] @ overlap[later].T, out=noise)
-        skipped = ~np.outer(self._heard[rows], self._heard[later])
-        skipped |= self._relations.exclusive(features[rows, None], features[later])
-        z, counts = np.zeros(noise.shape, dtype=np.float32), np.zeros(_BINS, dtype=np.int64)
-        correlation = self._correlation[rows, later]
+        pairs = features[rows, None], features[later]
+        tested = np.outer(self._heard[rows], self._heard[later]) & ~self._relations.exclusive(*pairs)
+        cells = np.where(tested, self._relations.classes(*pairs), -1).astype(np.int32)
+        z, counts = (
+            np.zeros(noise.shape, dtype=np.float32),
+            np.zeros(2 * self._relations.count * _BINS, dtype=np.int64),
+        )
         _fisher(
-            correlation,
+            np.ascontiguousarray(correlation),
             noise,
-            skipped,
             self._skew[later],
             self._extra[later],
             float(scores.freedom),
             z,
+            cells,
             counts,
         )
-        return z, counts
+        return z, cells, counts
 
 
 @kernel
 def _fisher(
     correlation: np.ndarray,
     noise: np.ndarray,
-    skipped: np.ndarray,
     skew: np.ndarray,
     extra: np.ndarray,
     freedom: float,
     z: np.ndarray,
+    cells: np.ndarray,
     counts: np.ndarray,
 ) -> None:
+    """Fill in `z`, and turn each pair's class in `cells` into its bin."""
     for j in range(len(z)):
+        cells[j, : j + 1] = -1
         for k in range(j + 1, z.shape[1]):
-            if not skipped[j, k]:
+            if cells[j, k] >= 0:
                 r = min(max(correlation[j, k], -0.9999), 0.9999)
                 variance = 1 / max(freedom / noise[j, k] - 2, 0.5) + (extra[j] + extra[k]) / 2
                 tail = min(tail_factor(r, skew[j] * skew[k]), 1.0)
-                z[j, k] = abs(math.log((1 + r) / (1 - r))) / 2 * math.sqrt(tail / variance)
-                counts[min(int(z[j, k] * np.float32(1 / _STEP)), _BINS - 1)] += 1
+                fisher = r + r**3 / 3 if abs(r) < 0.1 else math.atanh(r)
+                z[j, k] = abs(fisher) * math.sqrt(tail / variance)
+                cells[j, k] = (2 * cells[j, k] + (r > 0)) * _BINS + min(int(z[j, k] / _STEP), _BINS - 1)
+                counts[cells[j, k]] += 1
 
 
 def _falling_ratio(expected: np.ndarray, observed: np.ndarray) -> np.ndarray:

@@ -34,7 +34,20 @@ def complete(
     covariance: np.ndarray, directions: Directions, weights: np.ndarray, pool: Workers
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the correlations that `Directions.completion` gives, and each feature's new spread."""
-    left, right = directions.completion(covariance, weights)
+    return _add(covariance, *directions.completion(covariance, weights), pool)
+
+
+def top_up(covariance: np.ndarray, directions: Directions, pool: Workers) -> np.ndarray:
+    """Return the correlations with as much of each missing direction as unrelated features would have."""
+    basis = directions.basis
+    left = ((covariance @ basis.astype(np.float32)) * basis).sum(axis=0)
+    return _add(covariance, basis * np.maximum(1 - left, 0), basis, pool)[0]
+
+
+def _add(
+    covariance: np.ndarray, left: np.ndarray, right: np.ndarray, pool: Workers
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the correlations and the spreads of `covariance + left @ right.T`."""
     scale = np.sqrt(np.maximum(1 + (left * right).sum(axis=1), 1e-3))
     left, right, inverse = (array.astype(np.float32) for array in (left, right.T, 1 / scale))
     correlation = np.empty_like(covariance)
