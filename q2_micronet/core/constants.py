@@ -67,6 +67,8 @@ CLUSTER_SEPARATION = 4.5
 MOST_BETWEEN_CLUSTERS = 0.12
 # Clusters must part this share of the taxa, or they are one guild's presence and absence.
 LEAST_CLUSTER_BREADTH = 0.2
+# A feature is said to load on a factor from this z on.
+LEAST_LOADING_Z = 3.0
 
 # --- Stage 1: dependent samples
 

@@ -1,6 +1,6 @@
 """What every estimator returns, and the false discovery rates that select edges."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -27,6 +27,19 @@ class Edges:
     node_attributes: dict[str, np.ndarray] = field(default_factory=dict)
     facts: dict[str, float | str] = field(default_factory=dict)
     directed: bool = False  # if so, the source precedes the target, and either may be the lower row
+
+    def keys(self, n_features: int) -> np.ndarray:
+        """Return one number for each pair, in the order of their sources and then their targets."""
+        return self.source.astype(np.int64) * n_features + self.target
+
+    def take(self, pairs: np.ndarray) -> "Edges":
+        """Return some of the pairs."""
+        arrays = {
+            name: values[pairs] for name, values in vars(self).items() if isinstance(values, np.ndarray)
+        }
+        return replace(
+            self, attributes={name: values[pairs] for name, values in self.attributes.items()}, **arrays
+        )
 
     def matrix(self, values: np.ndarray | None, n_features: int, fill: float) -> np.ndarray:
         """Lay out one value a pair as a square matrix. It is all NaN if the method gives no `values`."""

@@ -13,7 +13,7 @@ import pandas as pd
 from q2_micronet.core.edges import DEFAULT_FDR, Edges
 from q2_micronet.core.schedule import Schedule
 from q2_micronet.core.study import Study, prepare_study
-from q2_micronet.core.study.limits import MAX_CELLS, MAX_EDGES, MAX_FEATURES, require_size
+from q2_micronet.core.study.limits import MAX_EDGES, MAX_FEATURES, require_size
 from q2_micronet.core.study.table import table_from_array
 from q2_micronet.errors import InputError, name_some
 
@@ -40,7 +40,7 @@ METHODS = {
     "adaptive": Method(
         "core.adaptive",
         MAX_FEATURES,
-        MAX_CELLS,
+        None,
         False,
         True,
         Schedule(8, 0.8, 100),
@@ -186,6 +186,7 @@ class MicroNet:
         self.check()
         method, table = METHODS[self.method], study.tables[0]
         require_size(study.shape(), f"The {self.method!r} method", method.max_features, method.max_cells)
+        table = table if method.takes_study else table.dense()
         if method.needs_counts:
             table.require_counts(self.method)
         estimate = import_module(f"q2_micronet.{method.module}").estimate

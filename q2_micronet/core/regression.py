@@ -52,9 +52,9 @@ def regress(correlation: np.ndarray, sizes: np.ndarray, pool: Workers, count: in
         out = (neighbors[rows], coefficients[rows], residual[rows])
         partial = _select_forward(correlation, np.arange(p)[rows], sizes[rows], ridge[rows], threshold, *out)
         if count:
-            strengths = np.stack([np.abs(correlation[rows]), partial], axis=1)
-            strengths[np.arange(len(partial)), :, np.arange(p)[rows]] = -1
-            nominees[rows] = np.argpartition(strengths, -count)[:, :, -count:].reshape(-1, 2 * count)
+            nominees[rows] = np.hstack(
+                [strongest(values, rows.start, count) for values in (correlation[rows], partial)]
+            )
 
     pool.map(fit, blocks(p, 64), "Precision matrix, blocks of features")
     return Regressions(neighbors, coefficients, residual, nominees)
@@ -88,6 +88,23 @@ def regress_on_candidates(
 
 
 @kernel
+def strongest(values: np.ndarray, first_row: int, count: int) -> np.ndarray:
+    """Return the `count` columns of largest size in each row of a block of a square matrix, but its own."""
+    columns, sizes = np.zeros((len(values), count), dtype=np.int64), np.empty(count, dtype=np.float32)
+    for j in range(len(values)):
+        sizes[:] = -1
+        for k in range(values.shape[1]):
+            size = abs(values[j, k])
+            if size > sizes[count - 1] and k != first_row + j:
+                place = count - 1
+                while place and sizes[place - 1] < size:
+                    sizes[place], columns[j, place] = sizes[place - 1], columns[j, place - 1]
+                    place -= 1
+                sizes[place], columns[j, place] = size, k
+    return columns
+
+
+@kernel
 def _select_forward(
     correlation: np.ndarray,
     rows: np.ndarray,
@@ -112,10 +129,8 @@ def _select_forward(
         while True:
             for k in range(p):
                 gain[k] = cross[k] * cross[k] / max(variance[k], least)
-            best, most = 0, gain[0]
-            for k in range(p):
-                if gain[k] > most:
-                    best, most = k, gain[k]
+            best = _largest(gain.view(np.int32))
+            most = gain[best]
             left = 1 - most / residual[j]
             if degree == _MOST_NEIGHBORS or left < 1e-6 or -sizes[j] / 2 * math.log(left) < threshold:
                 break
@@ -141,3 +156,15 @@ def _select_forward(
             coefficients[j, a] /= factor[a, neighbors[j, a]]
             gain[neighbors[j, a]] = 1.0
     return gains
+
+
+@kernel
+def _largest(bits: np.ndarray) -> int:
+    """Return the place of the largest. Floats that are not negative sort as their bits, which vectorize."""
+    most = bits[0]
+    for k in range(len(bits)):
+        most = max(most, bits[k])
+    place = 0
+    while bits[place] != most:
+        place += 1
+    return place

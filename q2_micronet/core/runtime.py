@@ -33,6 +33,8 @@ def kernel(function: Callable, **options: bool) -> Any:
 # For a kernel that allocates nothing and is called in an inner loop: counting references to the arrays
 # that it is passed would cost several times its work.
 lean_kernel = partial(kernel, _nrt=False)
+# For sums of products, which are vectorized only if they may be taken in any order.
+fast_kernel = partial(kernel, fastmath=True)
 # For a small function that only kernels call, where the call would cost more than the work.
 inline_kernel: Callable[[Callable], Any] = numba.njit(inline="always", error_model="numpy")
 

@@ -18,6 +18,7 @@ __all__ = ["Hidden", "Scores", "discretize"]
 
 def discretize(study: Study, pool: Workers, find_structure: bool = False) -> Scores:
     """Score every cell of the study's tables, in their order."""
+    study = study.dense()
     search = StructureSearch(study, find_structure, pool)
     declared, found = search.declared, search.run()
     whitener = found.whitener

@@ -9,13 +9,14 @@ import numpy as np
 from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.levels import Levels
 from q2_micronet.core.discretize.scores import Readings
-from q2_micronet.core.runtime import Workers, blocks, row_blocks
+from q2_micronet.core.runtime import Workers, row_blocks
 from q2_micronet.core.study.design import Design
 from q2_micronet.core.study.units import read_units
 
 # The two readings of the zeros that depth does not explain: all low, and as good as all dropouts.
 _READINGS = (0.0, 0.999)
 _LONGEST_STEP = 1.0
+_SIZING_FEATURES = 1_000
 
 
 class CountModel:
@@ -26,7 +27,7 @@ class CountModel:
         self.unit = read_units(values, pool)
         means = np.maximum(values @ (1 / self.unit), 1e-300) / len(self.unit)
         self.size = np.log((1 / means) @ values / self.unit / len(values) + 1e-3)
-        self._rounds = const.SIZE_ROUNDS
+        self._fitted = False  # a second reading starts nearer, and takes one round less
 
     def read(self, design: Design, factors: np.ndarray, out: Readings) -> float:
         """Fill in the table's rows of the readings, and return its size factors' reliability.
@@ -36,20 +37,24 @@ class CountModel:
         basis = design.basis().astype(np.float32)
         varies = basis.shape[1] > 1
         effects = np.zeros((len(self._values), basis.shape[1]), dtype=np.float32)
-        tasks = row_blocks(self._values)
+        tasks, scaled = row_blocks(self._values), (self.unit != 1).any()
+        # Where there are no effects to fit, some of the features settle the size factors.
+        fitting = tasks if varies else tasks[:: -(-len(self._values) // _SIZING_FEATURES)]
 
         def levels(rows: slice, first: bool = False) -> Levels:
-            counts = (self._values[rows] / self.unit).astype(np.float32)
-            absent = _absent(counts, design.strata)
+            counts = (self._values[rows] / self.unit if scaled else self._values[rows]).astype(np.float32)
             size = self.size.astype(np.float32)
-            if first and varies:
+            if not varies:
+                return Levels(counts, np.tile(size, (len(counts), 1)))
+            absent = _absent(counts, design.strata)
+            if first:
                 logs = np.log(counts + np.float32(0.5)) - size
                 logs -= np.mean(logs, axis=1, keepdims=True, where=~absent)
                 effects[rows] = np.where(absent, 0, logs) @ basis
             return Levels(counts, np.where(absent, np.float32("nan"), effects[rows] @ basis.T + size))
 
         reliability = 0.0
-        for step in range(self._rounds):
+        for step in range(const.SIZE_ROUNDS - self._fitted):
 
             def improve(rows: slice, first: bool = step == 0) -> tuple[np.ndarray, ...]:
                 scores, slopes = levels(rows, first).read(const.DOUBTED_ZEROS)
@@ -62,8 +67,10 @@ class CountModel:
                     effects[rows] += change / np.maximum(length / _LONGEST_STEP, 1)
                 return scores, slopes, slope, scores.var(axis=1)
 
-            parts = self._pool.map(improve, tasks, "Size factors, blocks of features")
+            parts = self._pool.map(improve, fitting, "Size factors, blocks of features")
             reliability = self._balance(parts, basis)
+
+        self._fitted = True
 
         def fill(rows: slice) -> None:
             fitted = levels(rows)
@@ -72,7 +79,7 @@ class CountModel:
                 if not dropout_share:
                     out.noise[rows] = fitted.noise(slopes)
                 left = scores @ basis
-                out.values[m, rows], out.slopes[m, rows] = scores - left @ basis.T, slopes.mean(axis=1)
+                out.values[m, rows], out.slopes[m, rows] = scores - np.dot(left, basis.T), slopes.mean(axis=1)
                 out.loadings[m, rows] = (left + out.slopes[m, rows, None] * effects[rows]) @ (
                     basis.T @ factors
                 )
@@ -88,9 +95,9 @@ class CountModel:
         slope, variance = (np.concatenate([part[k] for part in parts]) for k in (2, 3))
         weights = np.maximum(slope / (variance + 1e-9), 1e-6)
         weights = np.minimum(weights, const.MOST_WEIGHT * np.median(weights)).astype(np.float32)
-        rows = blocks(len(weights), len(parts[0][0]))
+        shares = np.split(weights, np.cumsum([len(part[2]) for part in parts])[:-1])
         excess, information = (
-            sum(weights[r] @ p[k] for r, p in zip(rows, parts, strict=True)) for k in (0, 1)
+            sum(share @ part[k] for share, part in zip(shares, parts, strict=True)) for k in (0, 1)
         )
         information = np.maximum(information, max(np.mean(information) / 4, 1e-9)).astype(float)
         balanced = self.size + excess / information

@@ -10,88 +10,128 @@ import numpy as np
 from scipy.special import softmax
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.discretize.composition import Composition
+from q2_micronet.core.discretize.composition import Composition, Directions
 from q2_micronet.core.discretize.scores import Readings, blend
-from q2_micronet.core.discretize.tails import skewness, tail_factor
-from q2_micronet.core.regression import effect_to_noise
-from q2_micronet.core.runtime import Workers, blocks, kernel
+from q2_micronet.core.discretize.tails import tail_factor
+from q2_micronet.core.regression import effect_to_noise, strongest
+from q2_micronet.core.runtime import Workers, blocks, fast_kernel, kernel
 
 # The readings tried, from 0 (every zero is low) to 1 (zeros that depth does not explain are dropouts).
 _SHARES = np.linspace(0, 1, 5)
 # What the table's own mix of readings starts from: a few imagined taxa, most without dropouts.
 _PRIOR_TAXA = 4 * softmax(-3 * _SHARES)
-_ROUNDS = 2
-_MOST_SAMPLES = 2_000
+# Partners are sought in the first number of samples, and heard in the second.
+_SEEKING_SAMPLES, _HEARING_SAMPLES = 1_024, 2_048
+# A taxon hears its strongest partners: the first number, or in a small table the second in all.
+_PARTNERS, _LEAST_PAIRS = 16, 6_000
 
 
 def fit_shares(scores: Readings, composition: Composition, n_effective: float, pool: Workers) -> np.ndarray:
     """Return each feature's posterior mean share."""
-    stride = -(-scores.values.shape[2] // _MOST_SAMPLES)
-    readings = np.ascontiguousarray(scores.values[:, :, ::stride])
+    stride = -(-scores.values.shape[2] // _HEARING_SAMPLES)
+    readings, samples = scores.values[:, :, ::stride], n_effective / stride
     _, p, n = readings.shape
-    tasks = blocks(p, 256)
+    tasks, partners = blocks(p, 128), np.empty((p, n), dtype=np.float32)
+    moments = np.vstack(pool.map(lambda rows: _moments(np.ascontiguousarray(readings[:, rows])), tasks))
 
-    def moments(rows: slice) -> np.ndarray:
-        mixes = (blend(readings[:, rows], np.array([share])) for share in _SHARES)
-        return np.array([_spread_and_skew(mix) for mix in mixes])
+    def spread_and_skew(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return both for `shares` (features, any), from the moments of the readings and their difference."""
+        powers = shares[:, :, None] ** np.arange(4)
+        spread = np.sqrt(np.einsum("jmk,jk->jm", powers[:, :, :3], moments[:, :3] * [1, 2, 1]) + 1e-12)
+        return spread, np.einsum("jmk,jk->jm", powers, moments[:, 3:] * [1, 3, 3, 1]) / spread**3
 
-    spreads, skews = np.concatenate(pool.map(moments, tasks), axis=2).transpose(1, 2, 0).copy()
-
-    def evidence(shares: np.ndarray) -> np.ndarray:
-        partners = blend(readings, shares)
-        spread, skew = _spread_and_skew(partners)
-        partners /= spread[:, None]
+    def evidence(shares: np.ndarray, heard: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        spread, skew = (column[:, 0].copy() for column in spread_and_skew(shares[:, None]))
         directions = scores.directions(composition, shares, spread)
-        partners = directions.remove_from(partners)
+        _fill(partners, readings, shares, spread, directions, pool)
+        if heard is None:
+            some = np.ascontiguousarray(partners[:, :: -(-n // _SEEKING_SAMPLES)])
+            count = min(max(_PARTNERS, _LEAST_PAIRS // p), p - 1)
+            heard = np.vstack(pool.map(lambda rows: strongest(some[rows] @ some.T, rows.start, count), tasks))
 
         def of_block(rows: slice) -> np.ndarray:
-            low, dropped = (reading[rows] @ partners.T / n for reading in readings)
-            own = (spreads[rows], skews[rows], directions.induced(rows))
+            products = _products(np.ascontiguousarray(readings[:, rows]), partners, heard[rows])
+            basis = directions.basis
+            induced = np.einsum("jk,jck->jc", basis[rows] * directions.removed, basis[heard[rows]])
+            others = spread[heard[rows]], skew[heard[rows]]
             return _evidence(
-                low,
-                dropped,
-                *own,
-                spread,
-                skew,
-                rows.start,
-                n_effective / stride,
-                effect_to_noise(n_effective / stride),
+                products, induced, own[0][rows], own[1][rows], *others, p, samples, effect_to_noise(samples)
             )
 
-        return np.vstack(pool.map(of_block, tasks, "Kinds of zero, blocks of features"))
+        return np.vstack(pool.map(of_block, tasks, "Kinds of zero, blocks of features")), heard
 
-    shares = np.full(p, const.FIRST_DROPOUT_SHARE)
-    for _ in range(_ROUNDS):
-        shares = _posterior(evidence(shares)) @ _SHARES
-    return shares
+    own = spread_and_skew(np.tile(_SHARES, (p, 1)))
+    first, heard = evidence(np.full(p, const.FIRST_DROPOUT_SHARE), None)
+    return _posterior(evidence(_posterior(first) @ _SHARES, heard)[0]) @ _SHARES
 
 
-def _spread_and_skew(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    spread = np.sqrt(np.einsum("ji,ji->j", scores, scores).astype(float) / scores.shape[1] + 1e-12)
-    return spread, skewness(scores) / spread**3
+def _fill(
+    partners: np.ndarray,
+    readings: np.ndarray,
+    shares: np.ndarray,
+    spread: np.ndarray,
+    directions: Directions,
+    pool: Workers,
+) -> None:
+    """Fill in the standardized scores at `shares`, without the missing directions."""
+    tasks, basis = blocks(len(partners), 64), directions.basis.astype(np.float32)
+
+    def standardize(rows: slice) -> np.ndarray:
+        partners[rows] = blend(readings[:, rows], shares[rows]) / spread[rows, None].astype(np.float32)
+        return basis[rows].T @ partners[rows]
+
+    along = np.sum(pool.map(standardize, tasks), axis=0) * directions.removed[:, None].astype(np.float32)
+    pool.map(lambda rows: np.subtract(partners[rows], np.dot(basis[rows], along), out=partners[rows]), tasks)
 
 
 def _posterior(evidence: np.ndarray) -> np.ndarray:
     """Weigh each taxon's log evidence (features, shares) by how common each share is in the table."""
-    likelihood = softmax(evidence, axis=1)
-    common = np.ones(len(_SHARES))
+    likelihood, common = softmax(evidence, axis=1), np.ones(len(_SHARES))
     for _ in range(50):
-        posterior = likelihood * common
-        posterior /= posterior.sum(axis=1, keepdims=True)
-        common = posterior.sum(axis=0) + _PRIOR_TAXA
-    return posterior
+        common = common * (1 / (likelihood @ common) @ likelihood) + _PRIOR_TAXA
+    return likelihood * common / (likelihood @ common)[:, None]
+
+
+@fast_kernel
+def _moments(readings: np.ndarray) -> np.ndarray:
+    """Return the means of a², ad, d², a³, a²d, ad² and d³, for a low reading a and the difference d."""
+    _, p, n = readings.shape
+    moments = np.empty((p, 7))
+    for j in range(p):
+        aa = ad = dd = aaa = aad = add = ddd = 0.0
+        for i in range(n):
+            a = np.float64(readings[0, j, i])
+            d = readings[1, j, i] - a
+            aa, ad, dd = aa + a * a, ad + a * d, dd + d * d
+            aaa, aad, add, ddd = aaa + a * a * a, aad + a * a * d, add + a * d * d, ddd + d * d * d
+        for k, total in enumerate((aa, ad, dd, aaa, aad, add, ddd)):
+            moments[j, k] = total / n
+    return moments
+
+
+@fast_kernel
+def _products(readings: np.ndarray, partners: np.ndarray, heard: np.ndarray) -> np.ndarray:
+    """Return the mean product of each of the two readings with each partner that is heard."""
+    products, n = np.empty((len(heard), heard.shape[1], 2)), partners.shape[1]
+    for j in range(len(heard)):
+        for c in range(heard.shape[1]):
+            partner, low, dropped = partners[heard[j, c]], np.float32(0), np.float32(0)
+            for i in range(n):
+                low += readings[0, j, i] * partner[i]
+                dropped += readings[1, j, i] * partner[i]
+            products[j, c, 0], products[j, c, 1] = low / n, dropped / n
+    return products
 
 
 @kernel
 def _evidence(
-    low: np.ndarray,
-    dropped: np.ndarray,
+    products: np.ndarray,
+    induced: np.ndarray,
     spreads: np.ndarray,
     skews: np.ndarray,
-    induced: np.ndarray,
     partner_spread: np.ndarray,
     partner_skew: np.ndarray,
-    first_row: int,
+    p: int,
     n: float,
     effect: float,
 ) -> np.ndarray:
@@ -100,21 +140,19 @@ def _evidence(
     A score's variance is the share of the hidden value that it recovers. The expected correlation
     shrinks with it, so a reading that leaves nothing of a taxon earns nothing by chance.
     """
-    rows, p = low.shape
-    chance = min(0.3, const.EXPECTED_PARTNERS / p)
-    evidence = np.zeros((rows, len(_SHARES)))
+    rows, count = induced.shape
+    chance, evidence = min(0.3, const.EXPECTED_PARTNERS / p), np.zeros((rows, len(_SHARES)))
     for j in range(rows):
         for m in range(len(_SHARES)):
-            share, spread = _SHARES[m], spreads[j, m]
-            product = 1.0
-            for k in range(p):
-                if k == first_row + j:
-                    continue
-                r = (low[j, k] + share * (dropped[j, k] - low[j, k])) / spread + induced[j, k]
+            share, spread, product = _SHARES[m], spreads[j, m], 1.0
+            for c in range(count):
+                r = (products[j, c, 0] + share * (products[j, c, 1] - products[j, c, 0])) / spread + induced[
+                    j, c
+                ]
                 chi2 = n * r * r
                 if chi2 > 3:
-                    chi2 *= tail_factor(r, skews[j, m] * partner_skew[k])
-                g = effect * (spread * partner_spread[k]) ** 2
+                    chi2 *= tail_factor(r, skews[j, m] * partner_skew[j, c])
+                g = effect * (spread * partner_spread[j, c]) ** 2
                 exponent = 0.5 * chi2 * g / (1 + g)
                 capped = min(exponent, 100.0)
                 evidence[j, m] += exponent - capped
@@ -122,5 +160,7 @@ def _evidence(
                 if product > 1e200:
                     evidence[j, m] += math.log(product)
                     product = 1.0
-            evidence[j, m] += math.log(product)
+            # The partners that are not heard count as the unrelated ones that they nearly all are.
+            unheard = (p - 1 - count) * chance * (1 / math.sqrt(1 + effect * spread**2 / 3) - 1)
+            evidence[j, m] += math.log(product) + unheard
     return evidence

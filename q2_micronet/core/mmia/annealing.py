@@ -48,15 +48,20 @@ def anneal(
             chain.sums[:] = 0
         pool.map(lambda chain: chain.run(edges, temperatures), chains)
 
+    def sample(sweeps: int, afresh: bool) -> None:
+        likely = np.flatnonzero(odds() > _UNLIKELY)
+        advance(np.append(everything, np.tile(likely, sweeps - 1)), np.ones(1), afresh)
+
+    # Heat only weakens evidence, so a pair that is unlikely on its own stays out until the chains are cool.
+    alone = searches[0].marginal() ** 2 * searches[0].sizes[searches[0].pairs].min(axis=1)
     cooling = np.array([temperature for temperature, _ in schedule])
     for steps in blocks(len(cooling), _ROUND):
-        advance(everything, cooling[steps], afresh=True)
-    advance(everything, np.ones(_SETTLING_SWEEPS), afresh=True)
+        advance(np.flatnonzero(alone > 2 * np.log(len(searches[0].sizes))), cooling[steps], afresh=True)
+    advance(everything, np.ones(1), afresh=True)
+    sample(_SETTLING_SWEEPS, afresh=True)
     rounds = blocks(schedule.sweeps, _ROUND)
     for sweeps in progress(rounds, len(rounds), "Annealing, rounds"):
-        likely = np.flatnonzero(odds() > _UNLIKELY)
-        visits = np.append(everything, np.tile(likely, sweeps.stop - sweeps.start - 1))
-        advance(visits, np.ones(1), afresh=sweeps.start == 0)
+        sample(sweeps.stop - sweeps.start, afresh=sweeps.start == 0)
     return np.log(np.maximum(odds(), 1e-300))
 
 

@@ -46,7 +46,7 @@ def edge_prior(search: Search, scores: Scores, relations: Relations, pool: Worke
         for part in blocks(len(kinds), 1024):
             noise[part] = np.maximum(noise[part], np.einsum("ej,ej->e", *overlap[search.pairs[part].T]))
     noise *= scores.effective_samples / scores.freedom
-    skew_products = skewness(scores.values)[search.pairs].prod(axis=1)
+    skew_products = skewness(scores.values, pool)[search.pairs].prod(axis=1)
     factors = tail_odds(marginal, skew_products, search.sizes[search.pairs].mean(axis=1), noise * (noise > 1))
     return EdgePrior(
         kinds.astype(np.int64), chances, factors**const.TAIL_POWER * ~relations.exclusive(*search.pairs.T)

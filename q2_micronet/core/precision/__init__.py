@@ -12,8 +12,8 @@ from q2_micronet.core.precision.correlations import (
     complete,
     cross_products,
     direction_variance,
-    fill_in,
     is_drawn,
+    update,
 )
 from q2_micronet.core.precision.curves import Curves, find_curves, straighten
 from q2_micronet.core.precision.few_taxa import draw_directions
@@ -36,9 +36,19 @@ class Precision:
     copy_correlations: np.ndarray
 
 
-def fit_precision(study: Study, scores: Scores, rng: np.random.Generator, pool: Workers) -> Precision:
-    """Alternate between the features' regressions and the directions that the scores lack."""
-    covariance, p = cross_products(scores, pool), len(scores.values)
+def fit_precision(
+    study: Study,
+    scores: Scores,
+    rng: np.random.Generator,
+    pool: Workers,
+    covariance: np.ndarray | None = None,
+) -> Precision:
+    """Alternate between the features' regressions and the directions that the scores lack.
+
+    `covariance`, which is used up, may come from more samples than `study` and `scores` hold.
+    """
+    covariance = cross_products(scores, pool) if covariance is None else covariance
+    p, n = scores.values.shape
     originals = find_originals(study, covariance, scores.effective_samples, pool)
     copies = np.flatnonzero(originals != np.arange(p))
     alike = covariance[copies, originals[copies]].astype(float)
@@ -48,28 +58,33 @@ def fit_precision(study: Study, scores: Scores, rng: np.random.Generator, pool: 
 
     directions, sizes = scores.directions, 1 / (1 / scores.effective_samples + direction_variance(scores))
     weights = directions.basis
-    for _ in range(const.COMPLETION_ROUNDS):
-        correlation, scale = complete(covariance, directions, _sparing(study, covariance, weights), pool)
+    correlation = np.empty_like(covariance)
+    # Among many features, a direction is a small part of each correlation, and one round settles it.
+    for _ in range(const.COMPLETION_ROUNDS if p < 100 * directions.basis.shape[1] + 400 else 1):
+        scale = complete(covariance, directions, _sparing(study, covariance, weights), correlation, pool)
         fitted = regress(correlation, sizes, pool)
         scaled = directions.basis / scale[:, None]
         weights = (scaled - fitted.matrix() @ scaled) / (fitted.residual * scale)[:, None]
     tolerated = const.NATURAL_SPREAD + (const.DEPENDENT_SPREAD - const.NATURAL_SPREAD) * scores.dependence
     sizes /= max(_null_spread(correlation, fitted.matrix(), sizes) / (tolerated + 3 / p), 1)
 
-    curves = find_curves(
-        scores, np.vstack([table.detected() for table in study.tables]), sizes, fitted.matrix(), pool
-    )
+    curves = find_curves(study, scores, sizes * min(n / scores.freedom, 1), fitted.matrix(), pool)
     if (sure := curves.log_odds > 0).any():
-        scores = replace(scores, values=straighten(scores.values, curves.follower[sure], curves.driver[sure]))
-        fill_in(covariance, scores, curves.follower[sure], slice(None))
-        np.fill_diagonal(covariance, 1)
-    correlations = [complete(covariance, directions, _sparing(study, covariance, weights), pool)[0]]
+        straight = replace(
+            scores, values=straighten(scores.values, curves.follower[sure], curves.driver[sure])
+        )
+        update(covariance, scores, straight, curves.follower[sure])
+        scores = straight
+    complete(covariance, directions, _sparing(study, covariance, weights), correlation, pool)
+    correlations = [correlation]
     fitted = regress(
         correlations[0], sizes, pool, min(max(const.NOMINEES, const.LEAST_NOMINATIONS // p), p - 1)
     )
     if is_drawn(directions):
         draws = draw_directions(covariance, directions.basis, max(sizes[0], 2 * p), rng)
-        correlations = [complete(covariance, directions, draw, pool)[0] for draw in draws]
+        correlations = [np.empty_like(covariance) for _ in draws]
+        for draw, out in zip(draws, correlations, strict=True):
+            complete(covariance, directions, draw, out, pool)
 
     rows = np.arange(p)[:, None]
     keys = (np.minimum(rows, fitted.nominees) * p + np.maximum(rows, fitted.nominees)).ravel()
@@ -95,9 +110,8 @@ def _null_spread(correlation: np.ndarray, coefficients: scipy.sparse.csr_matrix,
 
     This is Efron's empirical null. It counts whatever dependence the first stage could not find.
     """
-    some = np.flatnonzero(np.abs(correlation[:: -(-len(sizes) // 256)]).sum(axis=1) > 1.01) * -(
-        -len(sizes) // 256
-    )
+    some = np.arange(0, len(sizes), -(-len(sizes) // 256))
+    some = some[np.abs(correlation[some]).sum(axis=1) > 1.1]  # not the silent ones
     if len(some) < 20:
         return 1.0
     residuals = (scipy.sparse.identity(len(sizes), format="csr") - coefficients)[some].astype(np.float32)

@@ -5,7 +5,6 @@ correlation is kept as it is, and its standard error is widened.
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr
@@ -13,6 +12,7 @@ from scipy.special import log_ndtr, ndtr
 from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.scores import Scores
 from q2_micronet.core.discretize.tails import skewness, tail_factor
+from q2_micronet.core.edges import Edges
 from q2_micronet.core.precision.correlations import direction_variance
 from q2_micronet.core.relations import Relations
 from q2_micronet.core.runtime import Workers, blocks, kernel
@@ -24,17 +24,6 @@ _STEP, _BINS = 0.02, 500
 _SCORED_PAIRS = 100_000
 
 
-@dataclass(frozen=True)
-class Associations:
-    """Some pairs' tests. Every array has one entry a pair."""
-
-    pairs: np.ndarray  # (pairs, 2), sorted
-    correlation: np.ndarray
-    score: np.ndarray  # minus the log of the weighted p-value
-    q_value: np.ndarray
-    probability: np.ndarray
-
-
 class AssociationTest:
     """Fisher's z for every pair, with a false discovery rate read off their histograms.
 
@@ -44,7 +33,7 @@ class AssociationTest:
 
     def __init__(self, scores: Scores, correlation: np.ndarray, relations: Relations, pool: Workers) -> None:
         self._scores, self._correlation, self._relations, self._pool = scores, correlation, relations, pool
-        self._skew, self._extra = skewness(scores.values), direction_variance(scores)
+        self._skew, self._extra = skewness(scores.values, pool), direction_variance(scores)
         self._heard, self._tasks = scores.values.any(axis=1), blocks(len(correlation), 128)
         counts = np.sum(pool.map(lambda rows: self._cells(rows)[2], self._tasks), axis=0)
         by_sign = counts.reshape(-1, 2, _BINS)
@@ -70,7 +59,7 @@ class AssociationTest:
         """Return the number of pairs that pass `max_fdr`."""
         return int(self._counts[self._q <= max_fdr].sum())
 
-    def strongest(self, max_fdr: float) -> Associations:
+    def strongest(self, max_fdr: float) -> Edges:
         """Return the pairs that pass `max_fdr`, and the best of the rest."""
         if self.count(max_fdr) > MAX_EDGES:
             raise InputError(
@@ -87,8 +76,16 @@ class AssociationTest:
         first, second, z, cells = map(np.concatenate, zip(*self._pool.map(find, self._tasks), strict=True))
         score = np.log(self._weights[cells // _BINS] / 2) - log_ndtr(-z.astype(float))
         correlation = self._correlation[first, second].astype(float).clip(-0.9999, 0.9999)
-        return Associations(
-            np.column_stack([first, second]), correlation, score, self._q[cells], 1 - self._local[cells]
+        q_value, information = self._q[cells], -0.5 * np.log1p(-(correlation**2))
+        return Edges(
+            first,
+            second,
+            correlation,
+            score,
+            q_value <= max_fdr,
+            q_value,
+            1 - self._local[cells],
+            information,
         )
 
     def _cells(self, rows: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -136,7 +133,7 @@ def _fisher(
             if cells[j, k] >= 0:
                 r = min(max(correlation[j, k], -0.9999), 0.9999)
                 variance = 1 / max(freedom / noise[j, k] - 2, 0.5) + (extra[j] + extra[k]) / 2
-                tail = min(tail_factor(r, skew[j] * skew[k]), 1.0)
+                tail = tail_factor(r, max(skew[j] * skew[k] * r, 0.0) / (r + 1e-30))
                 fisher = r + r**3 / 3 if abs(r) < 0.1 else math.atanh(r)
                 z[j, k] = abs(fisher) * math.sqrt(tail / variance)
                 cells[j, k] = (2 * cells[j, k] + (r > 0)) * _BINS + min(int(z[j, k] / _STEP), _BINS - 1)

@@ -15,50 +15,57 @@ def cross_products(scores: Scores, pool: Workers) -> np.ndarray:
     """Return the scores' covariance (features, features), as float32."""
     p = len(scores.values)
     covariance, sides = np.empty((p, p), dtype=np.float32), blocks(p, _TILE)
-    tiles = [(a, b) for i, a in enumerate(sides) for b in sides[: i + 1]]
-    pool.map(lambda tile: fill_in(covariance, scores, *tile), tiles, "Correlations, tiles")
+
+    def fill(tile: tuple[slice, slice]) -> None:
+        covariance[tile] = product = _product(scores, *tile)
+        covariance[tile[::-1]] = product.T
+
+    pool.map(fill, [(a, b) for i, a in enumerate(sides) for b in sides[: i + 1]], "Correlations, tiles")
     np.fill_diagonal(covariance, 1)
     return covariance
 
 
-def fill_in(covariance: np.ndarray, scores: Scores, rows: slice | np.ndarray, columns: slice) -> None:
-    """Fill in some of `cross_products`, on both sides of the diagonal."""
-    values, shrinkage = scores.values, scores.directions.shrinkage.astype(np.float32)
-    product = (
-        values[rows] @ values[columns].T * np.outer(shrinkage[rows] / values.shape[1], shrinkage[columns])
-    )
-    covariance[rows, columns], covariance[columns, rows] = product, product.T
+def update(covariance: np.ndarray, before: Scores, after: Scores, rows: np.ndarray) -> None:
+    """Bring `covariance` into line with scores in which some `rows` have changed."""
+    covariance[rows] += _product(after, rows, slice(None)) - _product(before, rows, slice(None))
+    covariance[:, rows] = covariance[rows].T
+    np.fill_diagonal(covariance, 1)
 
 
 def complete(
-    covariance: np.ndarray, directions: Directions, weights: np.ndarray, pool: Workers
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the correlations that `Directions.completion` gives, and each feature's new spread."""
-    return _add(covariance, *directions.completion(covariance, weights), pool)
+    covariance: np.ndarray, directions: Directions, weights: np.ndarray, out: np.ndarray, pool: Workers
+) -> np.ndarray:
+    """Fill `out` with the correlations that `Directions.completion` gives; return each feature's spread."""
+    return _add(covariance, *directions.completion(covariance, weights), out, pool)
 
 
 def top_up(covariance: np.ndarray, directions: Directions, pool: Workers) -> np.ndarray:
     """Return the correlations with as much of each missing direction as unrelated features would have."""
-    basis = directions.basis
+    basis, correlation = directions.basis, np.empty_like(covariance)
     left = ((covariance @ basis.astype(np.float32)) * basis).sum(axis=0)
-    return _add(covariance, basis * np.maximum(1 - left, 0), basis, pool)[0]
+    _add(covariance, basis * np.maximum(1 - left, 0), basis, correlation, pool)
+    return correlation
+
+
+def _product(scores: Scores, rows: slice | np.ndarray, columns: slice) -> np.ndarray:
+    values, shrinkage = scores.values, scores.directions.shrinkage.astype(np.float32)
+    return values[rows] @ values[columns].T * np.outer(shrinkage[rows] / values.shape[1], shrinkage[columns])
 
 
 def _add(
-    covariance: np.ndarray, left: np.ndarray, right: np.ndarray, pool: Workers
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the correlations and the spreads of `covariance + left @ right.T`."""
+    covariance: np.ndarray, left: np.ndarray, right: np.ndarray, out: np.ndarray, pool: Workers
+) -> np.ndarray:
+    """Fill `out` with the correlations of `covariance + left @ right.T`, and return its spreads."""
     scale = np.sqrt(np.maximum(1 + (left * right).sum(axis=1), 1e-3))
     left, right, inverse = (array.astype(np.float32) for array in (left, right.T, 1 / scale))
-    correlation = np.empty_like(covariance)
 
     def fill(rows: slice) -> None:
-        block = np.add(left[rows] @ right, covariance[rows], out=correlation[rows])
+        block = np.add(np.dot(left[rows], right), covariance[rows], out=out[rows])
         block *= inverse
         block *= inverse[rows, None]
 
     pool.map(fill, row_blocks(covariance))
-    return correlation, scale
+    return scale
 
 
 def is_drawn(directions: Directions) -> bool:

@@ -12,11 +12,12 @@ from scipy.special import expit
 
 from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.scores import Scores
-from q2_micronet.core.regression import effect_to_noise
-from q2_micronet.core.runtime import Workers, blocks, kernel, row_blocks
+from q2_micronet.core.regression import effect_to_noise, strongest
+from q2_micronet.core.runtime import Workers, blocks, fast_kernel, row_blocks
+from q2_micronet.core.study import Study
 
-# Each taxon is tested against the few squares that it correlates with most.
-_SHORTLIST = 3
+# Each taxon is tested against the few squares that it correlates with most, in at most this many samples.
+_SHORTLIST, _SEEKING_SAMPLES = 3, 1_400
 # Weaker curves than this have no chance, and are not looked at.
 _LEAST_CHI2 = 9.0
 
@@ -32,27 +33,25 @@ class Curves:
 
 
 def find_curves(
-    scores: Scores,
-    detected: np.ndarray,
-    sizes: np.ndarray,
-    coefficients: scipy.sparse.csr_matrix,
-    pool: Workers,
+    study: Study, scores: Scores, sizes: np.ndarray, coefficients: scipy.sparse.csr_matrix, pool: Workers
 ) -> Curves:
     """Return each taxon's likeliest driver, where it has any."""
     values = scores.values
     p, n = values.shape
-    squares = np.empty_like(values)
+    squares, detected = np.empty_like(values), np.vstack([table.detected() for table in study.tables])
+    stride = -(-n // _SEEKING_SAMPLES)
+    some = squares if stride == 1 else np.empty_like(values[:, ::stride])
 
     def fill(rows: slice) -> None:
         squares[rows] = _squares(values[rows])
+        some[rows] = squares[rows, ::stride]
 
     pool.map(fill, row_blocks(values))
 
     def test(rows: slice) -> np.ndarray:
         residuals = _standardize(values[rows] - coefficients[rows].astype(np.float32) @ values)
-        strength = np.abs(residuals @ squares.T)
-        strength[np.arange(len(strength)), np.arange(p)[rows]] = -1
-        shortlist = np.argpartition(strength, -_SHORTLIST)[:, -_SHORTLIST:].copy()
+        products = np.ascontiguousarray(residuals[:, ::stride]) @ some.T
+        shortlist = strongest(products, rows.start, min(_SHORTLIST * stride, p - 1))
         return _best_curves(values[rows], residuals, shortlist, values, squares, detected)
 
     chi2, driver, weight = np.vstack(pool.map(test, blocks(p, 256), "U-shaped pairs, blocks of features")).T
@@ -79,7 +78,7 @@ def _squares(values: np.ndarray) -> np.ndarray:
     return _standardize(squares - squares.mean(axis=1, keepdims=True) - _slope(squares, values) * values)
 
 
-@kernel
+@fast_kernel
 def _best_curves(
     followers: np.ndarray,
     residuals: np.ndarray,
@@ -105,7 +104,7 @@ def _best_curves(
     return best
 
 
-@kernel
+@fast_kernel
 def _turns(follower: np.ndarray, driver: np.ndarray, detected: np.ndarray, bend: float) -> bool:
     """Say whether the follower clearly moves one way before the parabola's vertex, and back after it.
 
@@ -118,7 +117,9 @@ def _turns(follower: np.ndarray, driver: np.ndarray, detected: np.ndarray, bend:
         x = driver[i]
         skew, kurtosis = skew + x**3 / n, kurtosis + x**4 / n
         linear, quadratic = linear + follower[i] * x / n, quadratic + follower[i] * x * x / n
-    curvature = (quadratic - skew * linear) / (kurtosis - 1 - skew * skew)
+    curvature = (quadratic - skew * linear) / max(kurtosis - 1 - skew * skew, 1e-9)
+    if abs(curvature) < 1e-9:
+        return False
     vertex = (skew - linear / curvature) / 2
     for side in (-1.0, 1.0):
         size = seen = sum_x = sum_y = sum_xx = sum_xy = sum_yy = 0.0
@@ -127,7 +128,7 @@ def _turns(follower: np.ndarray, driver: np.ndarray, detected: np.ndarray, bend:
             if x > 0:
                 size, seen, sum_x, sum_y = size + 1, seen + detected[i], sum_x + x, sum_y + y
                 sum_xx, sum_xy, sum_yy = sum_xx + x * x, sum_xy + x * y, sum_yy + y * y
-        spread = math.sqrt((size * sum_xx - sum_x**2) * (size * sum_yy - sum_y**2))
+        spread = math.sqrt(max((size * sum_xx - sum_x**2) * (size * sum_yy - sum_y**2), 1e-30))
         z = math.sqrt(size) * (size * sum_xy - sum_x * sum_y) / spread
         if seen < const.LEAST_ARM * n or not (z if bend > 0 else -z) > const.LEAST_ARM_Z:
             return False

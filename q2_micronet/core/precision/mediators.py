@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from q2_micronet.core import constants as const
+from q2_micronet.core.regression import strongest
 from q2_micronet.core.runtime import Workers, blocks, kernel
 
 _PARTNERS = 24
@@ -17,12 +18,10 @@ def find_mediators(
 
     It must take away most of the pair's correlation, and be tied to each end given the other.
     """
-    p, count = len(correlation), min(_PARTNERS, len(correlation))
-    strongest = pool.map(
-        lambda rows: np.argpartition(np.abs(correlation[rows]), -count)[:, -count:], blocks(p, 128)
-    )
+    p, count = len(correlation), min(_PARTNERS, len(correlation) - 1)
+    partners = pool.map(lambda rows: strongest(correlation[rows], rows.start, count), blocks(p, 128))
     fixed = (
-        np.vstack(strongest),
+        np.vstack(partners),
         correlation,
         np.ascontiguousarray(loadings, dtype=np.float32),
         const.LEAST_PATH_Z**2 / max(samples - 3, 1),

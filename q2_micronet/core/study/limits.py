@@ -7,6 +7,9 @@ MIN_FEATURES = 4
 MAX_FEATURES = 20_000
 MAX_CELLS = 400_000_000
 MAX_COVARIATE_TERMS = 1_000
+# A study of more samples is scored in blocks, and if it also has more cells than the second, kept sparse.
+MOST_SAMPLES_AT_ONCE, MOST_DENSE_CELLS = 10_000, 50_000_000
+MAX_SAMPLES = 1_000_000
 # A graph takes about 1 kB an edge to build and save.
 MAX_EDGES = 2_000_000
 MAX_FEATURES_WITH_ALL_PAIRS = 2_000

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy.sparse
 
 from q2_micronet.core.study.design import Design
 from q2_micronet.core.study.table import Omission, PreparedTable
@@ -49,6 +50,10 @@ class Study:
         tables = tuple(table.take(samples) for table in self.tables)
         return replace(self, tables=tables, design=self.design.take(samples))
 
+    def dense(self) -> "Study":
+        """Return the study with the values of every table in an array."""
+        return replace(self, tables=tuple(table.dense() for table in self.tables))
+
     def feature_ids(self) -> np.ndarray:
         """Return each feature's ID. One that two tables share is prefixed with its table's name in both."""
         ids = [id_ for table in self.tables for id_ in table.feature_ids]
@@ -65,7 +70,12 @@ class Study:
                 attributes.setdefault(name, [""] * self.shape()[0])[rows] = own
         if len(self.tables) == 1:
             return self.tables[0], attributes
-        values = np.vstack([table.values for table in self.tables])
+        parts = [table.values for table in self.tables]
+        values = (
+            scipy.sparse.vstack([*map(scipy.sparse.csr_matrix, parts)])
+            if any(map(scipy.sparse.issparse, parts))
+            else np.vstack(parts)
+        )
         table = replace(
             self.tables[0], values=values, feature_ids=self.feature_ids(), left_out=self.left_out()
         )

@@ -8,7 +8,16 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
-from q2_micronet.core.study.limits import MAX_CELLS, MAX_FEATURES, MIN_FEATURES, MIN_SAMPLES
+from q2_micronet.core.study.limits import (
+    MAX_CELLS,
+    MAX_FEATURES,
+    MAX_SAMPLES,
+    MIN_FEATURES,
+    MIN_SAMPLES,
+    MOST_DENSE_CELLS,
+    MOST_SAMPLES_AT_ONCE,
+    require_size,
+)
 from q2_micronet.core.study.scale import has_depth, restore
 from q2_micronet.errors import InputError
 
@@ -34,7 +43,7 @@ class Omission:
 class PreparedTable:
     """The usable part of a table, with both axes sorted by ID."""
 
-    values: np.ndarray  # (features, samples), float64
+    values: Any  # (features, samples), float64: an array, or for very many samples a CSC matrix
     feature_ids: np.ndarray  # of str
     sample_ids: np.ndarray  # of str
     totals: np.ndarray  # (samples,), over all features, the filtered ones included
@@ -51,8 +60,16 @@ class PreparedTable:
 
     def take(self, samples: np.ndarray) -> "PreparedTable":
         """Return the table of some of the samples."""
-        values = self.values.take(samples, axis=1)
+        if scipy.sparse.issparse(self.values):
+            require_size((len(self.feature_ids), len(samples)), "This action", max_cells=MAX_CELLS)
+            values = self.values[:, samples].tocsr().toarray()
+        else:
+            values = self.values.take(samples, axis=1)
         return replace(self, values=values, sample_ids=self.sample_ids[samples], totals=self.totals[samples])
+
+    def dense(self) -> "PreparedTable":
+        """Return the table with its values in an array."""
+        return self.take(np.arange(len(self.sample_ids))) if scipy.sparse.issparse(self.values) else self
 
     def detected(self) -> np.ndarray:
         """Return the cells that are above the limit of detection."""
@@ -60,7 +77,7 @@ class PreparedTable:
 
     def prevalence(self) -> np.ndarray:
         """Return the share of the samples that hold each taxon."""
-        share = np.count_nonzero(self.values, axis=1) / len(self.sample_ids)
+        share = np.asarray((self.values != 0).sum(axis=1)).ravel() / len(self.sample_ids)
         return np.where(self.composition, share, np.nan)
 
     def mean_abundance(self) -> np.ndarray:
@@ -134,10 +151,17 @@ class SparseTable:
         self._check_size(len(rows), len(columns), others + left_out)
 
         rows, order = rows[np.argsort(self.feature_ids[rows])], np.argsort(self.sample_ids[columns])
-        values = np.empty((len(rows), len(order)))
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            block = slice(start, start + _ROWS_AT_ONCE)
-            matrix[rows[block]].toarray().take(order, axis=1, out=values[block], mode="clip")
+        if (
+            len(order) > MOST_SAMPLES_AT_ONCE
+            and len(rows) * len(order) > MOST_DENSE_CELLS
+            and self.scale != "measurement"
+        ):
+            values = matrix[rows].tocsc()[:, order]
+        else:
+            values = np.empty((len(rows), len(order)))
+            for start in range(0, len(rows), _ROWS_AT_ONCE):
+                block = slice(start, start + _ROWS_AT_ONCE)
+                matrix[rows[block]].toarray().take(order, axis=1, out=values[block], mode="clip")
         axes = self.feature_ids[rows], self.sample_ids[columns[order]]
         return PreparedTable(
             values, *axes, self.totals[columns[order]], left_out, self.scale, self.name, self.notes
@@ -155,9 +179,9 @@ class SparseTable:
             raise InputError(
                 f"A network needs at least {least} features and {MIN_SAMPLES} samples, but {sizes}{advice}"
             )
-        if n_features > MAX_FEATURES or n_features * n_samples > MAX_CELLS:
+        if n_features > MAX_FEATURES or n_samples > MAX_SAMPLES:
             raise InputError(
-                f"The limit is {MAX_FEATURES:,} features and {MAX_CELLS:,} cells after filtering, but "
+                f"The limit is {MAX_FEATURES:,} features and {MAX_SAMPLES:,} samples after filtering, but "
                 f"{sizes} Raise min_prevalence, set `rank`, or use `qiime feature-table filter-features`."
             )
 
@@ -168,7 +192,7 @@ def prepare(table: biom.Table, min_prevalence: float) -> PreparedTable:
     unusable = read.unusable_samples(set(read.sample_ids))
     samples = set(read.sample_ids).difference(*(omission.ids for omission in unusable))
     prepared = read.prepare(min_prevalence, samples, unusable)
-    return replace(prepared, left_out=unusable + prepared.left_out)
+    return replace(prepared.dense(), left_out=unusable + prepared.left_out)
 
 
 def table_from_array(values: Any) -> biom.Table:
