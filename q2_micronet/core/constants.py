@@ -51,16 +51,20 @@ ABOVE_NOISE = 1.2
 # Factors are sought only among this many taxa: with fewer, a factor takes the network with it.
 LEAST_FACTOR_TAXA = 25
 # A component's need is the mean chi-square, over chance, that it keeps beside the taxa's neighbors. In
-# simulated networks it is mostly under the first; over the second, nothing but a hidden cause was seen.
-LEAST_NEED, SURE_NEED = 1.3, 3.0
-# A poorly counted hub reaches neither this height nor this need. The strongest factor must reach one.
-LEAST_HEIGHT, PLAIN_NEED = 2.2, 2.4
+# simulated networks it is mostly under this.
+LEAST_NEED = 1.3
+# A need of this many times the height, kept within these bounds, came only from hidden causes.
+SURE_NEED_FOR_HEIGHT, SURE_NEED = 1.25, (2.4, 3.3)
+# The strongest factor must reach this height, which a poorly counted hub seldom does.
+LEAST_HEIGHT = 2.2
 # Need times height: what the strongest factor must reach, and then each further one.
 FIRST_FACTOR, FURTHER_FACTOR = 3.5, 2.4
 # A component whose largest loading is this many times its fifth belongs to a hub.
 HUB_LOADING = 1.5
-# Factors stand this many times above all other components. Those of a gut community differ by up to 1.6.
-FACTOR_GAP = 1.75
+# One factor stands this many times above the next component; in gut communities that is up to 1.65.
+GAP_BELOW_ONE = 1.75
+# Several together need this gap and this mean need; a gut's three main gradients have a gap of up to 2.2.
+GAP_BELOW_SEVERAL, NEED_OF_SEVERAL = 2.3, 1.6
 # Clusters lie this many standard deviations apart. Halves of an even gradient lie 3.5 apart.
 CLUSTER_SEPARATION = 4.5
 # At most this share of the smaller cluster's number lies in the middle fifth between two clusters.
@@ -76,8 +80,9 @@ LEAST_LOADING_Z = 3.0
 FALSE_ROTATIONS = 0.1
 # This many of the strongest components are flattened first, as samples share them without being dependent.
 BROAD_COMPONENTS = 8
-# Unless this share of the samples have a like one, only near copies, with this correlation, are joined.
-WIDESPREAD, NEAR_COPY = 0.3, 0.6
+# Unless samples share the first part of their variance with a like one, on the mean, only near copies with
+# the second correlation are joined. Unrelated people, alike in a guild or two, share up to 0.07.
+WIDESPREAD, NEAR_COPY = 0.08, 0.6
 # A contrast of samples holds no signal if its variance is under this many times the counting noise, which
 # leaves room for the noise of extraction and PCR.
 TECHNICAL_NOISE = 1.1

@@ -100,7 +100,7 @@ def find_dependence(pilot: np.ndarray, design: Design, search: bool, pool: Worke
         least = 0.0
         for turn in range(_MOST_PASSES):
             first, second, z, r = _alike(profiles, pool)
-            if turn == 0 and not links and 2 * len(first) < const.WIDESPREAD * n:
+            if turn == 0 and not links and 2 * np.sum(r**2) < const.WIDESPREAD * n:
                 least = const.NEAR_COPY
             first, second, z = (values[np.abs(r) > least] for values in (first, second, z))
             if not len(first):

@@ -71,17 +71,18 @@ def are_factors(components: Components, directions: Directions, pool: Workers) -
     loadings = np.sort(np.abs(vectors), axis=0)
     broad = loadings[-1] < const.HUB_LOADING * loadings[-5]
     likely = broad & (need > const.LEAST_NEED) & (need * heights > const.FURTHER_FACTOR)
+    found = need > np.clip(const.SURE_NEED_FOR_HEIGHT * heights, *const.SURE_NEED)
     # A natural community has a long run of components, each a little weaker than the last: its guilds.
-    # A factor stands apart from all that are not factors.
+    # Factors stand apart from all components that are not factors.
     rivals = heights * np.minimum(need, 1) ** 2 * np.where(broad, 1, 0.6)
-    if need.max() > const.SURE_NEED:
-        return (need > const.LEAST_NEED) & (need * heights > const.FURTHER_FACTOR)
-    plain = heights[0] > const.LEAST_HEIGHT or need.max() > const.PLAIN_NEED
-    for last in np.flatnonzero(likely & plain)[::-1]:
-        chosen = likely & (np.arange(k) <= last)
-        if (
-            heights[last] > const.FACTOR_GAP * rivals[~chosen].max(initial=1)
-            and (need * heights)[chosen].max() > const.FIRST_FACTOR
-        ):
-            return chosen
-    return np.zeros(k, dtype=bool)
+    for last in np.flatnonzero(likely & ~found):
+        chosen = likely & ~found & (np.arange(k) <= last)
+        gap = heights[last] / rivals[~(chosen | found)].max(initial=1)
+        plain = (
+            found.any()
+            or ((heights > const.LEAST_HEIGHT) & (need * heights > const.FIRST_FACTOR))[chosen].any()
+        )
+        several = gap > const.GAP_BELOW_SEVERAL and need[chosen].mean() > const.NEED_OF_SEVERAL
+        if plain and (several or (chosen.sum() == 1 and gap > const.GAP_BELOW_ONE - 0.3 * found.any())):
+            found |= chosen
+    return found

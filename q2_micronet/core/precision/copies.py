@@ -12,7 +12,7 @@ from q2_micronet.core.study import Study
 from q2_micronet.core.study.units import read_units
 
 _LEAST_COPY_CORRELATION = 0.4
-_TELLING_SAMPLES = 8
+_TELLING_SAMPLES = 15
 
 
 def find_originals(study: Study, covariance: np.ndarray, samples: float, pool: Workers) -> np.ndarray:
@@ -22,6 +22,10 @@ def find_originals(study: Study, covariance: np.ndarray, samples: float, pool: W
     for table, part in zip(study.tables, study.parts(), strict=True):
         if table.scale == "abundance":
             originals[part] = part.start + _in_table(table.values, covariance[part, part], least, pool)
+    if study.lineages is not None:
+        families = study.lineages[:, 1], study.lineages[originals, 1]
+        strangers = np.flatnonzero((families[0] != families[1]) & (np.minimum(*families) >= 0))
+        originals[strangers] = strangers
     while not np.array_equal(originals, originals[originals]):
         originals = originals[originals]
     return originals
@@ -50,7 +54,7 @@ def _in_table(values: np.ndarray, covariance: np.ndarray, least: float, pool: Wo
         variance = (weights * (logs - (weights * logs).sum(axis=1, keepdims=True)) ** 2).sum(
             axis=1, keepdims=True
         )
-        allowed = binomial * (1 + binomial * const.COPY_RATIO_VARIANCE * np.minimum(variance, 3))
+        allowed = binomial * (1 + binomial * const.COPY_RATIO_VARIANCE * np.minimum(variance, 2))
         misfit = (weights * (copy - both * share) ** 2 / allowed).sum(axis=1)
         return (misfit < 1.1) & (np.sum(binomial * np.minimum(variance, 1) >= 3, axis=1) >= _TELLING_SAMPLES)
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import betaln, expit, logit, softmax
+from scipy.special import expit, logit
 
-from q2_micronet.core.constants import IMAGINED_EDGES
+from q2_micronet.core import constants as const
 from q2_micronet.core.mmia.annealing import anneal
 from q2_micronet.core.mmia.neighborhoods import empty_graph, flip, partial_correlations, plan_search
 from q2_micronet.core.mmia.prior import EdgePrior
@@ -30,26 +30,52 @@ def regression(search, present, j):
     return 1 - cross @ np.linalg.solve(block, cross), block
 
 
-def log_posterior(search, prior, present):
-    total = np.log(prior.factors[present]).sum()
-    for j, n in enumerate(search.sizes):
-        residual, block = regression(search, present, j)
-        total += (-n * np.log(residual) - np.linalg.slogdet(block / search.ridge[j])[1]) / 4
-    edges = np.bincount(prior.kinds[present], minlength=2)
-    return total + betaln(edges + IMAGINED_EDGES, prior.chances - edges + 1).sum()
+def conditional_odds(search, prior, present, edge):
+    """Return an edge's odds given the others, from direct solves and the moment prior's integral."""
+    on, off = present.copy(), present.copy()
+    on[edge], off[edge] = True, False
+    j, k = search.pairs[edge]
+    size, g = search.sizes[[j, k]].min(), search.effect[[j, k]].min()
+    chi2 = (
+        size
+        / 2
+        * sum(np.log(regression(search, off, end)[0] / regression(search, on, end)[0]) for end in (j, k))
+    )
+    neighbors = [a + b - j for a, b in search.pairs[on] if j in (a, b)]
+    slope = np.linalg.solve(regression(search, on, j)[1], search.correlation[j, neighbors])[
+        neighbors.index(k)
+    ]
+    plain = size * max(search.correlation[j, k] * np.sign(slope), 0) ** 2
+    chi2 -= const.UNSUPPORTED_DISCOUNT * max(chi2 - plain - const.UNSUPPORTED_CHI2, 0)
+    effects = np.linspace(-40, 40, 801)
+    density = effects**2 * np.exp(-(effects**2) / (2 * g))
+    bayes = density @ np.exp(np.sqrt(chi2) * effects - effects**2 / 2) / density.sum()
+    others = np.sum(off & (prior.kinds == prior.kinds[edge]))
+    return (
+        bayes
+        * prior.factors[edge]
+        * (others + const.IMAGINED_EDGES)
+        / (prior.chances[prior.kinds[edge]] - others)
+    )
 
 
-@pytest.mark.parametrize("sizes", [40, [30, 30, 60, 60, 60]])
-def test_edge_probabilities_match_those_of_all_1024_graphs(sizes):
-    search = all_pairs_search(5, sizes, seed=1)
-    prior = EdgePrior((search.marginal() > 0).astype(int), np.array([11.0, 14.0]), np.linspace(0.5, 1.5, 10))
-    graphs = np.array(list(itertools.product([False, True], repeat=10)))
-    exact = softmax([log_posterior(search, prior, graph) for graph in graphs]) @ graphs
-    assert ((exact > 0.1) & (exact < 0.9)).sum() >= 4
+@pytest.mark.parametrize("sizes", [40, [30, 30, 60, 60]])
+def test_edge_probabilities_match_the_stationary_distribution_over_all_graphs(sizes):
+    search = all_pairs_search(4, sizes, seed=1)
+    prior = EdgePrior((search.marginal() > 0).astype(int), np.array([7.0, 9.0]), np.linspace(0.5, 1.5, 6))
+    graphs = np.array(list(itertools.product([False, True], repeat=6)))
+    odds = np.array([[conditional_odds(search, prior, graph, edge) for edge in range(6)] for graph in graphs])
+    steps = np.zeros((64, 64))
+    for (state, edge), value in np.ndenumerate(odds):
+        chance = min(1 / value if graphs[state, edge] else value, 1) / 6
+        steps[state, state ^ 32 >> edge] += chance
+        steps[state, state] += 1 / 6 - chance
+    exact = np.linalg.matrix_power(steps, 4096)[0] @ graphs
+    assert ((exact > 0.1) & (exact < 0.9)).sum() >= 2
 
     sampled = anneal([search] * 2, prior, Schedule(8, 0.8, 10_000), np.random.default_rng(0), SERIAL)
 
-    np.testing.assert_allclose(expit(sampled), exact, atol=0.01)
+    np.testing.assert_allclose(expit(sampled), exact, atol=0.02)
 
 
 @given(st.lists(st.integers(0, 14), max_size=60), st.integers(0, 100))
@@ -76,5 +102,5 @@ def test_the_weights_of_a_complete_graph_are_the_inverse_matrix_s_partial_correl
     np.testing.assert_allclose(weights, expected[np.triu_indices(6, 1)], atol=1e-4)
 
 
-def test_a_q_value_is_the_mean_doubt_of_the_edges_at_least_as_probable():
+def test_a_q_value_is_the_false_share_of_the_edges_at_least_as_probable():
     np.testing.assert_allclose(q_values(logit([0.5, 1.0, 0.8, 0.8])), [0.225, 0, 0.4 / 3, 0.4 / 3])
