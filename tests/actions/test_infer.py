@@ -265,15 +265,19 @@ class TestPublicTables:
         )
         assert len(first & second) >= 0.75 * max(len(first), len(second)) > 15
 
-    @pytest.mark.parametrize("name", ["moving_pictures_table.qza", "amgut.tsv"])
-    def test_the_command_line_and_the_api_agree(self, shared, public_table, tmp_path, name):
+    @pytest.mark.parametrize(
+        ("name", "edges"), [("moving_pictures_table.qza", "associated"), ("amgut.tsv", "direct")]
+    )
+    def test_the_command_line_and_the_api_agree(self, shared, public_table, tmp_path, name, edges):
         path = str(shared / "data" / name)
         if name.endswith(".tsv"):
             path = artifact(public_table(name)).save(str(tmp_path / "table.qza"))
         command = [Path(sys.executable).with_name("qiime"), "micronet", "infer", "--i-table", path]
-        subprocess.run([*command, "--o-network", tmp_path / "network.qza"], check=True)
+        subprocess.run([*command, "--p-edges", edges, "--o-network", tmp_path / "network.qza"], check=True)
 
         graph = qiime2.Artifact.load(str(tmp_path / "network.qza")).view(nx.Graph)
 
         assert graph.number_of_edges()
-        assert contents(graph) == contents(through_qiime(qiime2.Artifact.load(path)).view(nx.Graph))
+        assert contents(graph) == contents(
+            through_qiime(qiime2.Artifact.load(path), edges=edges).view(nx.Graph)
+        )

@@ -100,7 +100,7 @@ def _moments(readings: np.ndarray) -> np.ndarray:
     for j in range(p):
         aa = ad = dd = aaa = aad = add = ddd = 0.0
         for i in range(n):
-            a = np.float64(readings[0, j, i])
+            a = readings[0, j, i] * 1.0
             d = readings[1, j, i] - a
             aa, ad, dd = aa + a * a, ad + a * d, dd + d * d
             aaa, aad, add, ddd = aaa + a * a * a, aad + a * a * d, add + a * d * d, ddd + d * d * d

@@ -18,8 +18,5 @@ def calibrate(search: Search, log_odds: np.ndarray, weight: np.ndarray) -> np.nd
     degree = np.bincount(ends.ravel(), probability.repeat(2), len(search.sizes))
     others = np.log1p(np.maximum(degree[ends] - probability[:, None], 0)) - np.log1p(degree.mean())
     plain = (search.marginal() * np.sign(weight) - np.abs(weight)) * np.sqrt(search.sizes[ends].min(axis=1))
-    terms = (1, log_odds, plain.clip(-2, 2), others.max(axis=1), others.min(axis=1))
-    return np.sum(
-        [c * np.broadcast_to(term, len(ends)) for c, term in zip(const.CALIBRATION, terms, strict=True)],
-        axis=0,
-    )
+    terms = np.column_stack([log_odds, plain.clip(-2, 2), others.max(axis=1), others.min(axis=1)])
+    return const.CALIBRATION[0] + terms @ const.CALIBRATION[1:]

@@ -18,7 +18,7 @@ def with_links(
     feature_ids: np.ndarray,
     pool: Workers,
 ) -> Edges:
-    """Return the `associated` pairs with `link` and `via`, and with the U shapes that no correlation shows."""
+    """Return the `associated` pairs with `link` and `via`, and the U shapes that no correlation shows."""
     p = len(correlation)
     bent = direct.take(direct.selected & direct.non_monotonic)
     keys = direct.keys(p)

@@ -62,7 +62,7 @@ def conditional_odds(search, prior, present, edge):
 @pytest.mark.parametrize("sizes", [40, [30, 30, 60, 60]])
 def test_edge_probabilities_match_the_stationary_distribution_over_all_graphs(sizes):
     search = all_pairs_search(4, sizes, seed=1)
-    prior = EdgePrior((search.marginal() > 0).astype(int), np.array([7.0, 9.0]), np.linspace(0.5, 1.5, 6))
+    prior = EdgePrior((search.marginal() > 0).astype(int), np.array([7.0, 9.0]), np.linspace(2, 8, 6))
     graphs = np.array(list(itertools.product([False, True], repeat=6)))
     odds = np.array([[conditional_odds(search, prior, graph, edge) for edge in range(6)] for graph in graphs])
     steps = np.zeros((64, 64))
