@@ -1,6 +1,6 @@
 """`infer_dynamics` on simulated series with known drivers, beside lagged Spearman correlation.
 
-python benchmarks/dynamics.py [--seeds 4] [--only PREFIX ...] [--speed]
+Each case is also run without any edges between taxa. `--speed` times 500 taxa x 2,000 samples instead.
 """
 
 import argparse
@@ -9,16 +9,17 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import qiime2
+from scipy.stats import norm, rankdata
 from sklearn.metrics import average_precision_score
 
-from q2_micronet.core import dynamics
-from q2_micronet.core.runtime import workers
-from q2_micronet.core.study import prepare_study
+from q2_micronet import infer_dynamics
+from q2_micronet.core.edges import benjamini_hochberg
 from q2_micronet.simulation.series import Series, draw_series
 from q2_micronet.simulation.study import table_of
 
-LONG, SHORT = Series(n_subjects=1, n_visits=300), Series(n_subjects=40, n_visits=6, missed_visits=0)
-MIDDLE = Series(n_subjects=20, n_visits=15)
+LONG, MIDDLE = Series(n_subjects=1, n_visits=300), Series(n_subjects=20, n_visits=15)
+SHORT = Series(n_subjects=40, n_visits=6, missed_visits=0)
 
 
 def drift(rng, shape):
@@ -26,7 +27,7 @@ def drift(rng, shape):
 
 
 def trend(rng, shape):
-    return np.linspace(0, 1, shape[0])[:, None, None] * rng.normal(0, 0.8, (shape[1], 1)) * np.ones(shape)
+    return np.linspace(0, 1, shape[0])[:, None, None] * rng.normal(0, 0.8, (shape[1], 1))
 
 
 def hidden_cause(rng, shape):
@@ -41,9 +42,10 @@ CASES = {
     "40 x 6": (SHORT, None),
     "Lotka-Volterra, 1 x 300": (replace(LONG, dynamics="lotka-volterra"), None),
     "Lotka-Volterra, 20 x 15": (replace(MIDDLE, dynamics="lotka-volterra"), None),
+    "hubs": (replace(LONG, topology="barabasi-albert"), None),
     "half of the visits missed": (replace(LONG, n_visits=600, missed_visits=0.5), None),
     "500 reads": (replace(LONG, depth=500), None),
-    "500 reads, 200 x 6": (replace(SHORT, n_subjects=200, depth=500), None),
+    "500 reads, 300 x 5": (replace(SHORT, n_subjects=300, n_visits=5, depth=500), None),
     "seasons": (replace(LONG, season=0.8), None),
     "trend": (MIDDLE, trend),
     "drift": (LONG, drift),
@@ -51,45 +53,69 @@ CASES = {
 }
 
 
-def simulate(series, force, seed):
+def lagged_spearman(study, samples):
+    """Return each pair's z, [driver, follower], on log ratios centred by subject, and its selection."""
+    logs = np.log(study.table.values.T + 0.5)
+    ratios = pd.DataFrame(logs - logs.mean(axis=1, keepdims=True), samples.index)
+    ratios = (ratios - ratios.groupby(samples["subject"]).transform("mean")).to_numpy()
+    later, p = np.flatnonzero(samples.groupby("subject")["day"].diff() == 1), logs.shape[1]
+    ranks = rankdata(np.hstack([ratios[later - 1], ratios[later]]), axis=0)
+    z = np.corrcoef(ranks.T)[:p, p:] * np.sqrt(len(later)) * (1 - np.eye(p))
+    return np.abs(z), np.sign(z) * (benjamini_hochberg(2 * norm.sf(np.abs(z)).ravel()) <= 0.1).reshape(p, p)
+
+
+def ours(study, samples):
+    graph = infer_dynamics(table_of(study), qiime2.Metadata(samples), "day", subject_column="subject", max_fdr=1)
+    row = {id_: j for j, id_ in enumerate(study.table.feature_ids)}
+    scores, signs = np.full((len(row), len(row)), -1e9), np.zeros((len(row), len(row)))
+    for a, b, edge in graph.edges(data=True):
+        scores[row[a], row[b]], signs[row[a], row[b]] = edge["score"], np.sign(edge["weight"]) * edge["selected"]
+    return scores, signs
+
+
+def trial(method, series, force, seed):
     shape = series.n_visits, series.n_features, series.n_subjects
-    simulated, samples = draw_series(series, seed, force and force(np.random.default_rng(seed), shape))
-    study = prepare_study([table_of(simulated)], 0, samples, [], "subject", time_column="day")
-    return study, simulated.truth
+    study, samples = draw_series(series, seed, force and force(np.random.default_rng(seed), shape))
+    scores, signs = method(study, samples)
+    truth = np.zeros(signs.shape)
+    truth[study.truth.source, study.truth.target] = np.sign(study.truth.weight)
+    precision = average_precision_score(truth.ravel() != 0, scores.ravel()) if truth.any() else np.nan
+    return precision, np.count_nonzero(signs), np.count_nonzero((signs != 0) & (signs != truth))
 
 
-def infer(study, threads=1):
-    with workers(threads) as pool:
-        return dynamics.estimate(study, pool, 0.1, np.random.default_rng(0))
-
-
-def score(study, truth):
-    edges, p = infer(study), study.shape()[0]
-    signs, scores = np.zeros((p, p)), np.full((p, p), -1e9)
-    signs[truth.source, truth.target], scores[edges.source, edges.target] = np.sign(truth.weight), edges.score
-    wrong = signs[edges.source, edges.target] != np.sign(edges.weight)
-    return {
-        "ap": average_precision_score(signs.ravel() != 0, scores.ravel()) if signs.any() else np.nan,
-        "edges": edges.selected.sum(),
-        "false": (edges.selected & wrong).sum(),
-        "gain": edges.facts["forecast_gain"],
-    }
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=4)
-    parser.add_argument("--only", nargs="+", default=[""])
-    options, rows = parser.parse_args(), {}
-    for name, (series, force) in CASES.items():
-        if name.startswith(tuple(options.only)):
-            real, null = (
-                pd.DataFrame(score(*simulate(s, force, seed)) for seed in range(options.seeds)).mean()
+def accuracy(names, seeds):
+    rows = {}
+    for name in names:
+        series, force = CASES[name]
+        for method in (ours, lagged_spearman):
+            (precision, edges, false), (_, _, null) = (
+                np.mean([trial(method, s, force, seed) for seed in seeds], axis=0)
                 for s in (series, replace(series, mean_degree=0))
             )
-            rows[name] = {**real, "null edges": null["edges"], "null gain": null["gain"]}
-    print(pd.DataFrame(rows).T.round(3).to_string())
+            rows[name, method.__name__] = precision, edges, false / max(edges, 1), null
+    columns = ["average precision", "edges", "false share", "edges where none is"]
+    print(pd.DataFrame(rows, columns).T.round(2).to_string())
+
+
+def speed():
+    study, samples = draw_series(Series(n_subjects=20, n_visits=100, n_features=500, missed_visits=0), 0)
+    table, metadata, times = table_of(study), qiime2.Metadata(samples), []
+    for run in [lambda: infer_dynamics(table, metadata, "day", subject_column="subject")] * 2 + [
+        lambda: lagged_spearman(study, samples)
+    ]:
+        start = time.process_time()
+        run()
+        times.append(time.process_time() - start)
+    print(f"{times[1]:.1f} s of CPU ({times[0]:.1f} s at first), {times[1] / times[2]:.1f} times lagged Spearman's")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=8)
+    parser.add_argument("--only", nargs="+", default=[""], metavar="PREFIX")
+    parser.add_argument("--speed", action="store_true")
+    options = parser.parse_args()
+    if options.speed:
+        speed()
+    else:
+        accuracy([name for name in CASES if name.startswith(tuple(options.only))], range(100, 100 + options.seeds))

@@ -26,3 +26,26 @@ def infer_dynamics(inference: Inference, metadata: qiime2.Metadata, time_column:
         study = inference.study()
         edges = estimate(study, pool, settings.max_fdr, np.random.default_rng(settings.random_seed))
         return inference.network(study, edges, pool)
+
+
+def simulate_series(
+    dynamics: str = "linear",
+    topology: str = "erdos-renyi",
+    n_subjects: int = 10,
+    n_visits: int = 30,
+    n_features: int = 50,
+    mean_degree: float | None = None,
+    missed_visits: float = 0.1,
+    same_day_share: float = 0.5,
+    season: float = 0.0,
+    depth: int = 10_000,
+    random_seed: int = 0,
+) -> (biom.Table, Graph, pd.DataFrame):  # type: ignore[syntax]  # QIIME 2 reads a plain tuple here
+    """Return simulated time series, the directed network behind them, and each sample's subject and day."""
+    arguments = {name: value for name, value in locals().items() if name != "random_seed"}
+    from q2_micronet.networks.build import build_network
+    from q2_micronet.simulation.series import Series, draw_series
+    from q2_micronet.simulation.study import table_of
+
+    study, samples = draw_series(Series(**arguments), random_seed)
+    return table_of(study), build_network(study.table, study.truth, "simulate", edge_type="lagged"), samples

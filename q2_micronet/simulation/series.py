@@ -23,7 +23,9 @@ _SHOCK, _SUBJECTS = 0.5, 0.7
 _SAME_DAY = 0.7
 # In a loop of drivers, a departure shrinks to at most this share a day.
 _MOST_FEEDBACK = 0.95
-_SETTLING_DAYS = 30
+_USUAL_DEGREE, _SETTLING_DAYS, _SEASON_DAYS = 2, 30, 30
+# Lotka-Volterra dynamics take so many steps a day. A bloom's effect levels off, and no feature dies out.
+_STEPS, _MOST_FELT, _RAREST = 8, 2.0, -8.0
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,9 @@ class Series:
     n_subjects: int = 10
     n_visits: int = 30
     n_features: int = 50
-    mean_degree: float = 2.0
+    mean_degree: float | None = None
     missed_visits: float = 0.1
-    same_day_pairs: float = 0.5
+    same_day_share: float = 0.5
     season: float = 0.0
     depth: int = 10_000
 
@@ -50,13 +52,14 @@ def draw_series(series: Series, seed: int, forcing: np.ndarray | None = None) ->
     p, shape = series.n_features, (series.n_visits, series.n_subjects)
     if series.dynamics not in DYNAMICS:
         raise InputError(f"Unknown dynamics {series.dynamics!r}; choose from {name_some(DYNAMICS)}.")
-    days = series.n_subjects * (series.n_visits + _SETTLING_DAYS)
-    Scenario(n_samples=days, n_features=p, mean_degree=series.mean_degree).check_size()
+    Scenario(n_samples=series.n_subjects * series.n_visits, n_features=p, mean_degree=series.mean_degree).check_size()
     network_rng, rng = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(2))
     effects, persistence = _draw_effects(series, network_rng)
     logs = _follow(series, effects, persistence, rng, forcing)
 
     subject, day = np.nonzero(rng.random(shape).T >= series.missed_visits)
+    if not len(day):
+        raise InputError("Every visit was missed. Lower missed_visits, or raise n_visits.")
     abundances = counts.log_normal(logs[day, :, subject].T, network_rng)
     values = counts.sequence(abundances, rng, series.depth).astype(float)
     ids = numbered("S", len(day))
@@ -70,7 +73,8 @@ def draw_series(series: Series, seed: int, forcing: np.ndarray | None = None) ->
 def _draw_effects(series: Series, rng: np.random.Generator) -> tuple[scipy.sparse.csr_matrix, np.ndarray]:
     """Return the effects (followers, drivers), and each feature's persistence."""
     p = series.n_features
-    pairs = rng.permuted(draw_graph(series.topology, p, rng, series.mean_degree), axis=1)
+    degree = min(_USUAL_DEGREE, p / 4) if series.mean_degree is None else series.mean_degree
+    pairs = rng.permuted(draw_graph(series.topology, p, rng, degree), axis=1)
     weights = rng.uniform(*_EFFECT, len(pairs)) * rng.choice([-1, 1], len(pairs))
     effects, persistence = scipy.sparse.csr_matrix((weights, pairs.T), (p, p)), rng.uniform(*_PERSISTENCE, p)
     while _growth(effects + scipy.sparse.diags(persistence), rng) > _MOST_FEEDBACK:
@@ -96,7 +100,7 @@ def _follow(
     """Return each log abundance's departure from its balance, (visits, features, subjects)."""
     p = series.n_features
     order = rng.permutation(p)
-    first, second = order[: 2 * int(series.same_day_pairs * p / 2)].reshape(2, -1)
+    first, second = order[: 2 * int(series.same_day_share * p / 2)].reshape(2, -1)
     shared = _SAME_DAY * rng.choice([-1, 1], (len(first), 1))
     amplitude, phase = rng.normal(0, series.season, (p, 1)), rng.uniform(0, 2 * np.pi, (p, 1))
 
@@ -105,12 +109,17 @@ def _follow(
         values[second] = shared * values[first] + np.sqrt(1 - _SAME_DAY**2) * values[second]
         return values
 
+    rates = -np.log(persistence[:, None])
     now, logs = np.zeros((p, series.n_subjects)), np.empty((series.n_visits, p, series.n_subjects))
     for day in range(-_SETTLING_DAYS, series.n_visits):
-        # Lotka-Volterra growth, in Ricker's daily form, follows the abundances and not their logarithms.
-        felt = now if series.dynamics == "linear" else np.expm1(np.minimum(now, 2))
-        now = np.maximum(now + effects @ felt - (1 - persistence[:, None]) * felt + chance(_SHOCK), -8)
+        if series.dynamics == "linear":
+            now = persistence[:, None] * now + effects @ now + chance(_SHOCK)
+        for _ in range(_STEPS if series.dynamics == "lotka-volterra" else 0):
+            # Growth follows the abundances and not their logarithms, all through the day.
+            felt = np.expm1(np.minimum(now, _MOST_FELT))
+            growth = rates * (effects @ felt / (1 - persistence[:, None]) - felt)
+            now = np.maximum(now + growth / _STEPS + chance(_SHOCK / _STEPS**0.5), _RAREST)
         if day >= 0:
             now += 0 if forcing is None else forcing[day]
-            logs[day] = now + amplitude * np.sin(2 * np.pi * day / 30 + phase)
+            logs[day] = now + amplitude * np.sin(2 * np.pi * day / _SEASON_DAYS + phase)
     return logs + chance(_SUBJECTS)

@@ -31,6 +31,11 @@ class Visits:
         means = np.add.reduceat(values, firsts) / sizes[:, None].astype(values.dtype)
         return values - np.repeat(means, sizes, axis=0)
 
+    def changes(self, values: np.ndarray) -> np.ndarray:
+        """Say which rows of `values` (features, samples) have two different values within some subject."""
+        ordered, firsts = values.take(self.order, axis=1), self.starts[np.isinf(self.gaps)]
+        return (np.fmax.reduceat(ordered, firsts, axis=1) > np.fmin.reduceat(ordered, firsts, axis=1)).any(axis=1)
+
     def lengths(self) -> np.ndarray:
         """Return, for each visit, how many its subject has."""
         subjects = np.cumsum(np.isinf(self.gaps))
@@ -58,8 +63,8 @@ def read_visits(design: Design) -> Visits:
         unnamed = design.subjects is None and design.times is not None and len(starts) < n
         raise InputError(
             f"The {n:,} samples make {pairs:,} pair(s) of consecutive time points within a subject, and the "
-            f"minimum is {const.MIN_PAIRS}. Samples of one subject and time count once, and a gap of over "
-            f"{const.LONGEST_GAP} times the usual one makes no pair."
+            f"minimum is {const.MIN_PAIRS}. Samples of one subject and time count once. A subject with under "
+            f"{const.MIN_VISITS} time points makes no pair, nor does a gap of over {const.LONGEST_GAP} times the usual one."
             + " If the samples are of several subjects, give `subject_column`." * unnamed
         )
     return visits

@@ -1,6 +1,7 @@
 """Finds the trends and seasons that many features share. Of two that peak in turn, neither drives the other."""
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from q2_micronet.core.dynamics import constants as const
 from q2_micronet.core.study.design import orthonormal
@@ -43,7 +44,9 @@ def wave_terms(times: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
 
 
 def _evidence(chi_square: np.ndarray) -> np.ndarray:
-    """Return each wave's log Bayes factor, from its chi-square (2 degrees of freedom) with each feature."""
+    """Return each wave's log Bayes factor, from the chi-squares (waves, features) on 2 degrees of freedom."""
+    nearby = uniform_filter1d(np.log(chi_square / 2 + 1e-3), 2 * const.NEARBY_CYCLES * _OVERSAMPLING, axis=0)
+    chi_square = chi_square / np.maximum(np.exp(nearby + np.euler_gamma), 1)
     moved = np.exp(np.minimum(chi_square / 2 / (1 + 1 / const.WAVE_EFFECT), 50)) / (1 + const.WAVE_EFFECT)
     each = np.log1p(const.WAVE_SHARE * (moved - 1))
     return np.minimum(each, const.MOST_OF_ONE_FEATURE).sum(axis=1)
