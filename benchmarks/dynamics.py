@@ -65,11 +65,16 @@ def lagged_spearman(study, samples):
 
 
 def ours(study, samples):
-    graph = infer_dynamics(table_of(study), qiime2.Metadata(samples), "day", subject_column="subject", max_fdr=1)
+    graph = infer_dynamics(
+        table_of(study), qiime2.Metadata(samples), "day", subject_column="subject", max_fdr=1
+    )
     row = {id_: j for j, id_ in enumerate(study.table.feature_ids)}
     scores, signs = np.full((len(row), len(row)), -1e9), np.zeros((len(row), len(row)))
     for a, b, edge in graph.edges(data=True):
-        scores[row[a], row[b]], signs[row[a], row[b]] = edge["score"], np.sign(edge["weight"]) * edge["selected"]
+        scores[row[a], row[b]], signs[row[a], row[b]] = (
+            edge["score"],
+            np.sign(edge["weight"]) * edge["selected"],
+        )
     return scores, signs
 
 
@@ -106,7 +111,7 @@ def speed():
         start = time.process_time()
         run()
         times.append(time.process_time() - start)
-    print(f"{times[1]:.1f} s of CPU ({times[0]:.1f} s at first), {times[1] / times[2]:.1f} times lagged Spearman's")
+    print(f"{times[1]:.1f} s of CPU ({times[0]:.1f} s at first), {times[1] / times[2]:.1f} times Spearman's")
 
 
 if __name__ == "__main__":
@@ -118,4 +123,6 @@ if __name__ == "__main__":
     if options.speed:
         speed()
     else:
-        accuracy([name for name in CASES if name.startswith(tuple(options.only))], range(100, 100 + options.seeds))
+        accuracy(
+            [name for name in CASES if name.startswith(tuple(options.only))], range(100, 100 + options.seeds)
+        )

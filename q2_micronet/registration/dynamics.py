@@ -69,7 +69,11 @@ def register(plugin: Plugin) -> None:
             ),
             depth=(Int % Range(1, 10**9), "The median number of reads in a sample."),
         ),
-        outputs=[("table", FeatureTable[Frequency]), ("network", Network), ("samples", samples.SampleProperties)],
+        outputs=[
+            ("table", FeatureTable[Frequency]),
+            ("network", Network),
+            ("samples", samples.SampleProperties),
+        ],
         output_descriptions={
             "table": "The simulated reads.",
             "network": "The true network, with edges from driver to follower.",

@@ -44,7 +44,9 @@ class Series:
     depth: int = 10_000
 
 
-def draw_series(series: Series, seed: int, forcing: np.ndarray | None = None) -> tuple[Simulated, pd.DataFrame]:
+def draw_series(
+    series: Series, seed: int, forcing: np.ndarray | None = None
+) -> tuple[Simulated, pd.DataFrame]:
     """Return the table with its network, and each sample's `subject` and `day`.
 
     `forcing` (visits, features, subjects) is added to the growth that leads up to each visit.
@@ -52,12 +54,14 @@ def draw_series(series: Series, seed: int, forcing: np.ndarray | None = None) ->
     p, shape = series.n_features, (series.n_visits, series.n_subjects)
     if series.dynamics not in DYNAMICS:
         raise InputError(f"Unknown dynamics {series.dynamics!r}; choose from {name_some(DYNAMICS)}.")
-    Scenario(n_samples=series.n_subjects * series.n_visits, n_features=p, mean_degree=series.mean_degree).check_size()
+    Scenario(
+        n_samples=series.n_subjects * series.n_visits, n_features=p, mean_degree=series.mean_degree
+    ).check_size()
     network_rng, rng = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(2))
     effects, persistence = _draw_effects(series, network_rng)
     logs = _follow(series, effects, persistence, rng, forcing)
 
-    subject, day = np.nonzero(rng.random(shape).T >= series.missed_visits)
+    subject, day = np.nonzero(series.missed_visits <= rng.random(shape).T)
     if not len(day):
         raise InputError("Every visit was missed. Lower missed_visits, or raise n_visits.")
     abundances = counts.log_normal(logs[day, :, subject].T, network_rng)

@@ -65,7 +65,9 @@ def test_finds_drivers_with_their_direction_and_sign(options, least_found):
     ids=["noisy same-day partners", "seasons", "drift", "trends"],
 )
 def test_what_merely_moves_together_gets_no_edge(series, forcing):
-    simulated, samples = draw_series(replace(series, mean_degree=0), 0, forcing and forcing(np.random.default_rng(0)))
+    simulated, samples = draw_series(
+        replace(series, mean_degree=0), 0, forcing and forcing(np.random.default_rng(0))
+    )
     graph = run(table_of(simulated), samples)
     assert graph.number_of_edges() == 0 and abs(graph.graph["forecast_gain"]) < 0.005
 
@@ -90,12 +92,14 @@ def test_order_threads_and_the_unit_of_time_change_nothing(study):
 
 @pytest.mark.parametrize("hours", [0, 1])
 def test_a_second_sample_on_each_day_is_no_further_time_point(study, hours):
-    table, samples, truth, graph = study
+    table, samples, _, graph = study
     counts = table.matrix_data.toarray().astype(int)
     half = np.random.default_rng(0).binomial(counts, 0.5)
-    both = pd.concat([samples, samples.rename("{}b".format).assign(day=lambda frame: frame["day"] + hours / 24)])
+    both = pd.concat(
+        [samples, samples.rename("{}b".format).assign(day=lambda frame: frame["day"] + hours / 24)]
+    )
     twice = run(biom.Table(np.hstack([half, counts - half]), table.ids("observation"), both.index), both)
-    assert len(signed(twice) & signed(truth)) >= 0.8 * max(len(signed(graph)), len(signed(twice)))
+    assert len(signed(twice) & signed(graph)) >= 0.8 * max(len(signed(graph)), len(signed(twice)))
     assert next(iter(nx.get_edge_attributes(twice, "lag").values())) == pytest.approx(1, abs=0.05)
 
 
@@ -111,7 +115,9 @@ def test_a_treatment_drives_its_taxa_and_they_not_each_other(given_as, together)
     dose = treated[samples["day"].astype(int) - 1, subject]
     samples = samples.assign(drug=np.where(dose, "yes", "no"), arm=np.where(subject % 2, "a", "b"))
     measured = qiime2.Metadata(samples[[]].assign(drug=dose * 2.5))
-    graph = run(table_of(simulated), samples, **{given_as: ["drug", "arm"] if given_as == "variables" else measured})
+    graph = run(
+        table_of(simulated), samples, **{given_as: ["drug", "arm"] if given_as == "variables" else measured}
+    )
     true = {("drug", f"F0{j}", False) for j in range(1, 9)}
     assert len(signed(graph) & true) >= 7 and len(signed(graph) - true) <= 1
     assert ("'arm'" in graph.graph["notes"]) == (given_as == "variables")

@@ -76,7 +76,9 @@ def _notes(study: Study, visits: Visits, data: Transitions) -> tuple[str, ...]:
             + " If they are of several subjects, give `subject_column`." * (study.design.subjects is None)
         )
     if short := np.count_nonzero(visits.lengths() < const.MIN_VISITS):
-        notes.append(f"{short:,} time point(s) make no pair, as their subjects have under {const.MIN_VISITS}.")
+        notes.append(
+            f"{short:,} time point(s) make no pair, as their subjects have under {const.MIN_VISITS}."
+        )
     if len(data.periods):
         periods = ", ".join(f"{period:,.4g}" for period in sorted(data.periods))
         notes.append(f"Trends or seasons that many features share were taken out, with periods of {periods}.")

@@ -4,6 +4,7 @@
   tells of that part, and so of the next surprise, though it drives nothing.
 - A subject's mean holds its future, so about that mean an edge also shows the wrong way round.
 - Noise in a driver lets the features that go with it stand in for it.
+- What suppresses some taxa raises the shares of all others.
 - Chance correlations are larger between features that are restless at the same times, or both slow.
 """
 
@@ -15,12 +16,15 @@ from q2_micronet.core.dynamics.transitions import Transitions
 
 _MEDIAN_CHI_SQUARE = 0.455
 _MOST_TURNED = 0.6
+_LEAST_SLOPE, _TAXA_SAMPLED, _MODE_STEPS = 0.1, 64, 4
 
 
 class Chance:
     """For the candidate `drivers` (followers, candidates) of each of `followers`."""
 
-    def __init__(self, data: Transitions, followers: np.ndarray, drivers: np.ndarray, plain: np.ndarray) -> None:
+    def __init__(
+        self, data: Transitions, followers: np.ndarray, drivers: np.ndarray, plain: np.ndarray
+    ) -> None:
         """`plain` holds their partial correlations given the follower's own past alone."""
         n, rows, surprises = len(data.past), np.arange(len(followers))[:, None], data.surprises[:, followers]
         responses, self._plain = data.responses[:, followers], plain
@@ -39,13 +43,15 @@ class Chance:
         same_day, turned = beyond_chance(self._same_day), min(const.REVERSAL * data.fitted, _MOST_TURNED)
         opposite = products(data.past[:, followers], data.surprises) / n
         opposite = beyond_chance(opposite + turned * plain / self._scale) / (1 - turned**2)
+        shifts = _shifts(data, followers, drivers)
         carried, kept = data.carry_over[followers, None], data.persistence[drivers]
         self._mean = same_day * carried * np.sqrt(1 - kept**2) / (1 - kept * carried) - turned * opposite
-        self._mean *= self._scale
+        self._mean = (self._mean + shifts) * self._scale
 
         restless = products(responses**2, data.past**2) / n / (1 + 2 * plain**2)
         lasting = 1 + 2 * products(_autocorrelations(responses), _autocorrelations(data.past))
         error = (const.CARRY_OVER_ERROR * same_day) ** 2 + (const.REVERSAL_ERROR * opposite) ** 2
+        error += (const.SHIFT_ERROR * shifts) ** 2
         self._variance = np.maximum(restless * lasting, 1 / (1 - data.fitted)) + n * error * self._scale**2
 
     def log_factors(self, weight: np.ndarray) -> np.ndarray:
@@ -77,6 +83,22 @@ class Chance:
         """Return the part of `weight` that is not expected. What is expected never adds to it."""
         expected = self._mean + const.LEFT_BY_NOISE * (self._plain - weight)
         return np.sign(weight) * np.clip(np.sign(weight) * (weight - expected), 0, np.abs(weight))
+
+
+def _shifts(data: Transitions, followers: np.ndarray, drivers: np.ndarray) -> np.ndarray:
+    """Return the correlations that come of each driver's effect on the size factors: what most taxa show."""
+    n, shifts = len(data.past), np.zeros(drivers.shape)
+    for slopes in data.slopes.T:
+        taxa = np.flatnonzero(slopes > slopes.max() * _LEAST_SLOPE)
+        taxa = taxa[:: max(len(taxa) // _TAXA_SAMPLED, 1)]
+        if len(taxa) >= const.MANY_TAXA:
+            effects, slope = data.surprises[:, taxa].T @ data.past / n, slopes[taxa, None]
+            shift = np.median(effects / slope, axis=0)
+            for _ in range(_MODE_STEPS):
+                weights = slope / (1 + n * (effects - slope * shift) ** 2 / const.CHANCE) ** 2
+                shift = (weights * effects).sum(axis=0) / (weights * slope).sum(axis=0)
+            shifts += slopes[followers, None] * shift[drivers]
+    return shifts
 
 
 def _autocorrelations(values: np.ndarray) -> np.ndarray:

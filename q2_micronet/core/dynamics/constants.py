@@ -8,7 +8,7 @@ MIN_PAIRS = 20
 MIN_VISITS = 4
 # After this many lags, little is left of a driver's effect.
 LONGEST_GAP = 5
-# A gap under this share of the longer ones, as between two samples of one day, does not set the lag.
+# Samples under this many lags apart, such as two of one day in a daily series, are one visit.
 SHORTEST_GAP = 0.1
 
 # --- A feature's own past. It gets the likeliest mix of these; its regression makes up for the coarse grid.
@@ -31,6 +31,8 @@ LEAST_WAVE_EVIDENCE, MOST_OF_ONE_FEATURE = 5.0, 7.0
 # A season is one sharp frequency, but drivers in a loop swing at many. So a wave must stand above those
 # within this many cycles, over the whole study, of its own.
 NEARBY_CYCLES = 8
+# Up to this many measurements are, like variables, kept from being taken for a wave. More would hide any.
+FEW_MEASUREMENTS = 10
 # Waves may use up a tenth of the pairs of visits.
 PAIRS_A_WAVE, MOST_WAVES = 20, 20
 
@@ -49,8 +51,8 @@ LEAST_HEIGHT = 1.6
 # Rounds of taking out the chance events that features share on one day. After one, a driver that was missed
 # can pass for a driver of its follower's partners; more than two change nothing.
 SAME_DAY_ROUNDS = 2
-# A q-value is at least this share of the edge's own chance of being false, so that at 0.1 no edge is likelier
-# false than true. Sure edges would else carry such ones in, on top of the few indirect ones that noise leaves.
+# A q-value is at least this share of the edge's own chance of being false, so that at 0.1 none is likelier
+# false than true. Else the sure edges carry such ones in, beside the few indirect ones that noise leaves.
 LEAST_OWN_DOUBT = 0.2
 # The visits are held out in this many stretches, to test the forecasts.
 FOLDS = 5
@@ -67,6 +69,9 @@ CARRY_OVER_ERROR = 0.15
 REVERSAL, REVERSAL_ERROR = 2.0, 0.1
 # Drivers are seen through noise, so about this share of a correlation that they explain stays unexplained.
 LEFT_BY_NOISE = 0.15
+# Among this many taxa, most are taken not to follow any one driver. What it seems to do to those is its
+# effect on the size factor, of which a taxon's own share is uncertain by the second number.
+MANY_TAXA, SHIFT_ERROR = 8, 0.3
 # The lags over which a surprise and a driver may both be autocorrelated.
 AUTOCORRELATED_LAGS = 4
 

@@ -32,7 +32,11 @@ class Drivers:
 
 
 def find_drivers(
-    data: Transitions, followers: np.ndarray, relations: Relations, schedule: Schedule, rng: np.random.Generator
+    data: Transitions,
+    followers: np.ndarray,
+    relations: Relations,
+    schedule: Schedule,
+    rng: np.random.Generator,
 ) -> Drivers:
     """Return the candidates to drive each of `followers`, with their odds."""
     (n, p), rows = data.surprises.shape, np.arange(len(followers))[:, None]
@@ -79,7 +83,9 @@ def forecast(data: Transitions, drivers: Drivers, past: np.ndarray) -> np.ndarra
         if likely.any():
             terms = [columns[0], *columns[likely]]
             known = data.past[:, terms]
-            fit = np.linalg.solve(known.T @ known + np.eye(len(terms)), known.T @ data.surprises[:, columns[0]])
+            fit = np.linalg.solve(
+                known.T @ known + np.eye(len(terms)), known.T @ data.surprises[:, columns[0]]
+            )
             expected[:, columns[0]] = past[:, terms] @ fit
     return expected
 

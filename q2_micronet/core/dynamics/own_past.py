@@ -12,9 +12,7 @@ import numpy as np
 from q2_micronet.core.dynamics import constants as const
 from q2_micronet.core.runtime import Workers, blocks, inline_kernel, kernel
 
-_MODELS = np.array(
-    list(product(const.PERSISTENCES, const.NOISE_SHARES, const.DRIFT_RATIOS))
-)
+_MODELS = np.array(list(product(const.PERSISTENCES, const.NOISE_SHARES, const.DRIFT_RATIOS)))
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,7 @@ class OwnPast:
     surprises: np.ndarray  # what the feature's own past did not foretell, over its expected size
     departures: np.ndarray  # from the drift, as known at the visit
     persistence: np.ndarray  # (features,)
+    scale: np.ndarray  # (features,), the usual surprise at an error of 1
     # The share of a departure at the last visit that the filter missed there, and that surprises it now.
     carry_over: np.ndarray
 
@@ -44,7 +43,13 @@ class Filters:
 
         models = np.concatenate(pool.map(best, blocks(values.shape[1], 128), "Own pasts, blocks of features"))
         surprises, departures, carry_over = _filter(np.ascontiguousarray(values.T), self._steps, models)
-        return OwnPast(surprises.T, departures.T, _MODELS[models, 0], carry_over.T)
+        return OwnPast(
+            surprises.T,
+            departures.T,
+            _MODELS[models, 0],
+            self._steps[:, :, 4].mean(axis=1)[models],
+            carry_over.T,
+        )
 
 
 @kernel

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from q2_micronet.core.discretize import discretize
 from q2_micronet.core.discretize.factors import strong_components
-from q2_micronet.core.discretize.scores import standardize
+from q2_micronet.core.discretize.scores import LEAST_SPREAD, standardize
 from q2_micronet.core.dynamics import constants as const
 from q2_micronet.core.dynamics.own_past import Filters
 from q2_micronet.core.dynamics.visits import Visits
@@ -31,6 +31,7 @@ class Transitions:
     past: np.ndarray  # (pairs, features + components), at the earlier one
     carry_over: np.ndarray  # (features,), as in `OwnPast`
     persistence: np.ndarray  # (features,)
+    slopes: np.ndarray  # (features, tables with a depth), how far a surprise moves with the size factor
     fitted: float  # the share of the visits that the subjects' means and the waves used up
     periods: np.ndarray  # of those waves, in the units of the time column
 
@@ -43,7 +44,9 @@ class Transitions:
         """Take out of the responses the chance events that show in other features, beyond the `expected`."""
         residuals = self.surprises - expected
         (n, p), unit = residuals.shape, _unit(residuals)
-        shared = regress(unit.T @ unit / n, np.full(p, n * (1 - self.fitted)), pool).matrix().astype(np.float32)
+        shared = (
+            regress(unit.T @ unit / n, np.full(p, n * (1 - self.fitted)), pool).matrix().astype(np.float32)
+        )
         return replace(self, responses=_unit(self.surprises - (shared @ unit.T).T * residuals.std(axis=0)))
 
 
@@ -61,8 +64,10 @@ def read_transitions(study: Study, visits: Visits, pool: Workers) -> Transitions
     own = filters.run(values, pool)
 
     # What the user asked about is taken out of the search, so that no wave stands for it.
-    known = np.hstack([own.departures[:, given][later - 1], own.surprises[:, given][later]])
-    frequencies = find_waves(own.surprises[later][:, ~given], visits.times[later], known)
+    measured = study.per_feature([table.scale == "measurement" for table in study.tables])
+    asked = given | (measured & (measured.sum() <= const.FEW_MEASUREMENTS))
+    known = np.hstack([own.departures[:, asked][later - 1], own.surprises[:, asked][later]])
+    frequencies = find_waves(own.surprises[later][:, ~asked], visits.times[later], known)
     if len(frequencies):
         basis = orthonormal(visits.centred(wave_terms(visits.times, frequencies))).astype(np.float32)
         own = filters.run(values - basis @ (basis.T @ values), pool)
@@ -75,17 +80,23 @@ def read_transitions(study: Study, visits: Visits, pool: Workers) -> Transitions
     surprises = _without(surprises, straight)
     bend = _likely_bend(surprises, departures, reach)
     past = np.where(given, straight, _bent(departures, bend, reach))
+    surprises = _without(surprises, _without(past, straight))
+    slopes = (
+        scores.directions.basis
+        / own.surprises[later].std(axis=0).clip(LEAST_SPREAD)[:, None]
+        * own.scale[:, None]
+    )
 
     community = straight[:, ~given]
     components = strong_components(community.T, len(later) * (1 - kept**2) / (1 + kept**2))
     causes = _unit(community @ components.vectors[:, components.heights > const.LEAST_HEIGHT])
-    surprises = _without(surprises, _without(past, straight))
     return Transitions(
         surprises,
         surprises,
         np.hstack([past, causes]),
         own.carry_over[later].mean(axis=0),
         own.persistence,
+        slopes * surprises.any(axis=0)[:, None],
         float(np.mean(1 / visits.lengths()[later]) + 2 * len(frequencies) / len(values)),
         visits.lag / frequencies,
     )

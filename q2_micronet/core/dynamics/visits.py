@@ -11,7 +11,7 @@ from q2_micronet.errors import InputError
 
 @dataclass(frozen=True)
 class Visits:
-    """A visit is all the samples of one subject at one time."""
+    """A visit is all the samples of one subject at one time, or nearly."""
 
     order: np.ndarray  # (samples,), visit after visit
     starts: np.ndarray  # (visits,), into `order`
@@ -34,7 +34,9 @@ class Visits:
     def changes(self, values: np.ndarray) -> np.ndarray:
         """Say which rows of `values` (features, samples) have two different values within some subject."""
         ordered, firsts = values.take(self.order, axis=1), self.starts[np.isinf(self.gaps)]
-        return (np.fmax.reduceat(ordered, firsts, axis=1) > np.fmin.reduceat(ordered, firsts, axis=1)).any(axis=1)
+        return (np.fmax.reduceat(ordered, firsts, axis=1) > np.fmin.reduceat(ordered, firsts, axis=1)).any(
+            axis=1
+        )
 
     def lengths(self) -> np.ndarray:
         """Return, for each visit, how many its subject has."""
@@ -54,17 +56,22 @@ def read_visits(design: Design) -> Visits:
     subjects = np.zeros(n) if design.subjects is None else design.subjects
     order = np.lexsort((times, subjects))
     gaps = np.append(np.inf, np.where(np.diff(subjects[order]) == 0, np.diff(times[order]), np.inf))
-    starts = np.flatnonzero(gaps > 0)
-    gaps = gaps[starts]
-    between = gaps[np.isfinite(gaps)] if np.isfinite(gaps).any() else np.ones(1)
-    lag = float(np.median(between[between >= const.SHORTEST_GAP * np.quantile(between, 0.75)]))
-    visits = Visits(order, starts, (times[order[starts]] - times.min()) / lag, gaps / lag, lag)
+    between = gaps[np.isfinite(gaps) & (gaps > 0)]
+    lag = (
+        float(np.median(between[between >= const.SHORTEST_GAP * np.quantile(between, 0.75)]))
+        if len(between)
+        else 1.0
+    )
+    starts = np.flatnonzero(gaps >= const.SHORTEST_GAP * lag)
+    visits = Visits(order, starts, (times[order[starts]] - times.min()) / lag, gaps[starts] / lag, lag)
     if (pairs := len(visits.later())) < const.MIN_PAIRS:
         unnamed = design.subjects is None and design.times is not None and len(starts) < n
         raise InputError(
             f"The {n:,} samples make {pairs:,} pair(s) of consecutive time points within a subject, and the "
             f"minimum is {const.MIN_PAIRS}. Samples of one subject and time count once. A subject with under "
-            f"{const.MIN_VISITS} time points makes no pair, nor does a gap of over {const.LONGEST_GAP} times the usual one."
-            + " If the samples are of several subjects, give `subject_column`." * unnamed
+            f"{const.MIN_VISITS} time points makes no pair, nor does a gap of over {const.LONGEST_GAP} "
+            "times the usual one."
+            + " If the samples are of several subjects, give `subject_column`."
+            * unnamed
         )
     return visits

@@ -1,4 +1,4 @@
-"""Finds the trends and seasons that many features share. Of two that peak in turn, neither drives the other."""
+"""Finds the trends and seasons that features share: of two that peak in turn, neither drives the other."""
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -13,13 +13,14 @@ _OVERSAMPLING = 6
 
 
 def find_waves(surprises: np.ndarray, times: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Return the frequencies, in cycles a lag, that `surprises` (pairs, features) hold beside `known` terms."""
+    """Return the frequencies, in cycles a lag, that `surprises` (pairs, features) hold beside `known`."""
     n, span = len(times), max(np.ptp(times), 1)
     frequencies = np.linspace(0, 0.5, min(int(_OVERSAMPLING * span / 2), _MOST_FREQUENCIES) + 1)[1:]
     waves = wave_terms(times, frequencies).astype(np.float32)
     left = surprises[:, :: -(-surprises.shape[1] // _FEATURES_SAMPLED)]
     cross, squares = waves.T @ left, np.einsum("ij,ij->j", left, left)
-    lengths, found = np.einsum("if,if->f", waves, waves), []
+    lengths = np.einsum("if,if->f", waves, waves)
+    found: list[float] = []
     basis = new = orthonormal(np.column_stack([np.ones(n), known])).astype(np.float32)
     while len(found) < min(n // const.PAIRS_A_WAVE, const.MOST_WAVES):
         of_waves, of_features = waves.T @ new, new.T @ left
