@@ -89,7 +89,11 @@ def read_transitions(study: Study, visits: Visits, pool: Workers) -> Transitions
 
     community = straight[:, ~given]
     components = strong_components(community.T, len(later) * (1 - kept**2) / (1 + kept**2))
-    causes = _unit(community @ components.vectors[:, components.heights > const.LEAST_HEIGHT])
+    loadings = components.vectors[:, components.heights > const.LEAST_HEIGHT]
+    # A hidden cause shows in where the community is, and in which way it has just moved.
+    causes = _unit(
+        np.hstack([community @ loadings, (own.surprises[later - 1][:, ~given] * reach) @ loadings])
+    )
     return Transitions(
         surprises,
         surprises,
