@@ -7,6 +7,7 @@ from q2_micronet.registration import (
     baselines,
     benchmark,
     comparison,
+    dynamics,
     inference,
     networks,
     simulation,
@@ -29,6 +30,7 @@ plugin = Plugin(
 
 types.register(plugin)
 inference.register(plugin)
+dynamics.register(plugin)
 baselines.register(plugin)
 simulation.register(plugin)
 viewing.register(plugin)
