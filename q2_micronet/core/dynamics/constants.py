@@ -45,9 +45,6 @@ BENDS = (0.01, 0.25, 0.5)
 EXPECTED_DRIVERS = 1.0
 # The drivers that each follower nominates.
 NOMINEES = 20
-# A component of the community's past competes with the single drivers, as a hidden cause, if its variance is
-# this many times the largest that noise gives. Chains of drivers alone seldom reach it.
-LEAST_HEIGHT = 1.6
 # Rounds of taking out the chance events that features share on one day. After one, a driver that was missed
 # can pass for a driver of its follower's partners; more than two change nothing.
 SAME_DAY_ROUNDS = 2

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
+from q2_micronet.core.constants import LEAST_HEIGHT
 from q2_micronet.core.discretize import discretize
 from q2_micronet.core.discretize.factors import strong_components
 from q2_micronet.core.discretize.scores import LEAST_SPREAD, standardize
@@ -89,8 +90,8 @@ def read_transitions(study: Study, visits: Visits, pool: Workers) -> Transitions
 
     community = straight[:, ~given]
     components = strong_components(community.T, len(later) * (1 - kept**2) / (1 + kept**2))
-    loadings = components.vectors[:, components.heights > const.LEAST_HEIGHT]
-    # A hidden cause shows in where the community is, and in which way it has just moved.
+    loadings = components.vectors[:, components.heights > LEAST_HEIGHT]
+    # A hidden cause, which competes with the single drivers, shows in the community's state and last move.
     causes = _unit(
         np.hstack([community @ loadings, (own.surprises[later - 1][:, ~given] * reach) @ loadings])
     )
