@@ -29,7 +29,7 @@ setup(
         "threadpoolctl>=3.1",
     ],
     extras_require={
-        "test": ["hypothesis", "playwright", "pytest", "pytest-xdist", "scikit-learn"],
+        "test": ["hypothesis", "marionette-driver", "playwright", "pytest", "pytest-xdist", "scikit-learn"],
         "dev": ["build", "mypy", "ruff"],
         "benchmarks": ["gglasso"],
     },

@@ -14,7 +14,7 @@ gone() {
     exit 3
 }
 
-install_debian_packages ca-certificates chromium debian-archive-keyring python3-venv
+install_debian_packages ca-certificates chromium debian-archive-keyring firefox-esr python3-venv
 /usr/bin/python3 -m venv "$venv"
 pip=("$venv/bin/python" -m pip --quiet)
 work=$(mktemp -d)

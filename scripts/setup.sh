@@ -20,8 +20,8 @@ if [[ -n $python ]]; then
     echo "Using the QIIME 2 of $python, which stays as it is."
 elif command -v apt-get >/dev/null; then
     python=/usr/bin/python3
-    install_debian_packages ca-certificates chromium libopenblas0-pthread python3-numba python3-sklearn \
-        python3-venv q2-feature-table q2-taxa q2-types q2cli qiime
+    install_debian_packages ca-certificates chromium firefox-esr libopenblas0-pthread python3-numba \
+        python3-sklearn python3-venv q2-feature-table q2-taxa q2-types q2cli qiime
 else
     echo "Activate a QIIME 2 environment first: QIIME 2 is installed for you only on Debian 12." >&2
     exit 1

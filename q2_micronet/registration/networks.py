@@ -94,6 +94,7 @@ def register(plugin: Plugin) -> None:
         **parameters("threads", min_module_size=_MIN_MODULE_SIZE),
         outputs=[("sample_properties", samples.SampleProperties)],
         output_descriptions={"sample_properties": "A row a sample. Any action takes it as metadata."},
+        citations=[citations["herren2017cohesion"]],
         examples={"cohesion_and_scores": examples.cohesion_and_scores},
     )
     plugin.visualizers.register_function(
@@ -121,6 +122,6 @@ def register(plugin: Plugin) -> None:
                 "The q-value up to which an effect is marked as found.",
             ),
         ),
-        citations=[citations["benjamini1995fdr"]],
+        citations=[citations[key] for key in ("langfelder2008wgcna", "bell2002bias", "benjamini1995fdr")],
         examples={"modules_and_ph": examples.modules_and_ph},
     )

@@ -132,7 +132,7 @@ def test_cutting_later_gives_what_inferring_at_that_cut_gives():
     table, _ = simulate(n_samples=200, n_features=40, min_strength=0.5, zero_inflation=0.1)
     everything = infer(table, max_fdr=1)
     sizes = set()
-    for cut in (0.001, 0.05):
+    for cut in (0.01, 0.3):
         direct, later = infer(table, max_fdr=cut), filter_edges(everything, max_q_value=cut)
         assert edges(later) == edges(direct)
         assert dict(later.nodes(data=True)) == dict(direct.nodes(data=True))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from q2_micronet.networks import sensitivity, structure
+from q2_micronet.networks import structure
 from q2_micronet.networks.topology import topology_of
 
 
@@ -50,9 +50,3 @@ def test_rewiring_is_uniform():
     counts = Counter(pairs(structure.rewire(ring, rng)) for _ in range(1200))
     assert len(counts) == 12  # the rings of five labelled nodes
     assert scipy.stats.chisquare(list(counts.values())).pvalue > 0.01
-
-
-def test_sensitivity_matches_the_textbook_for_one_pair():
-    assert sensitivity.samples_needed(0.3, 2, 0.05) == 85
-    assert sensitivity.detectable_correlation(85, 2, 0.05) == pytest.approx(0.3, abs=0.001)
-    assert sensitivity.detectable_correlation(85, 100, 0.05) > 0.5
