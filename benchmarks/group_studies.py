@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from q2_micronet.core.study import Study, prepare_study
+from q2_micronet.resampling.groups.labels import Groups, read_groups
 from q2_micronet.simulation import counts
 from q2_micronet.simulation.latent import draw_latent
 from q2_micronet.simulation.precision import draw_precision, least_diagonal
@@ -19,8 +21,8 @@ MARGIN = 0.05  # gives partial correlations near 0.25
 class Plan:
     """A study. Where a field has an entry a group, the last group is the odd one."""
 
-    sizes: tuple[int, ...] = (300, 300)
-    features: int = 50
+    sizes: tuple[int, ...] = (100, 100)
+    features: int = 30
     depths: tuple[int, ...] = (5_000, 5_000)
     depth_spreads: tuple[float, ...] = (0.7, 0.7)
     shift: float = 1  # half of the taxa are this many times rarer or commoner in the last group
@@ -31,7 +33,11 @@ class Plan:
     repeats: tuple[int, ...] = ()  # a subject's mean number of samples
     paired: float = 0  # the share of the last group's subjects that are also in the first
     batches: tuple[int, ...] = ()  # no batch spans two groups
+    undeclared: bool = False  # whether the metadata is silent on subjects and batches
+    memory: float = 0  # the samples are one time series, and each has this correlation with the last
+    trend: bool = False  # whether the column is a number that rises through the groups
     proportions: bool = False
+    presence: bool = False
     guild: int = 0  # taxa that rise and fall together in the last group only
     change: str = ""  # what happens to 10 edges in the last group: "removed", "reversed" or "moved"
 
@@ -42,12 +48,15 @@ class Drawn:
     metadata: pd.DataFrame
     changed: set[tuple[int, int]]  # rows of `values`, the lower first
 
-    def prepared(self) -> tuple[Study, np.ndarray]:
-        """Return the study as `compare_groups` reads it, and each sample's group."""
+    def prepared(self) -> tuple[Study, Groups]:
+        """Return the study as `compare_groups` reads it, and its groups."""
         covariates = ["batch"] if "batch" in self.metadata else None
         subject = "subject" if "subject" in self.metadata else None
-        study = prepare_study([as_table(self.values)], 0.1, self.metadata, covariates, subject)
-        return study, self.metadata["group"][study.tables[0].sample_ids].to_numpy()
+        time = "day" if "day" in self.metadata else None
+        study = prepare_study(
+            [as_table(self.values)], 0.1, self.metadata, covariates, subject, time_column=time
+        )
+        return study, read_groups(self.metadata, "group", study.tables[0].sample_ids)
 
 
 def draw(plan: Plan, rng: np.random.Generator) -> Drawn:
@@ -57,7 +66,10 @@ def draw(plan: Plan, rng: np.random.Generator) -> Drawn:
     latent = np.where(last, draw_latent(odd, len(groups), rng), draw_latent(usual, len(groups), rng))
     if plan.guild:
         latent[: plan.guild, last] = (latent[: plan.guild, last] + rng.normal(size=last.sum())) / np.sqrt(2)
-    columns = {"group": groups}
+    columns = {"group": groups + rng.random(len(groups)) if plan.trend else groups.astype(str)}
+    if plan.memory:
+        columns["day"] = np.arange(len(groups))
+        latent = lfilter([np.sqrt(1 - plan.memory**2)], [1, -plan.memory], latent)
     if plan.repeats:
         subjects = columns["subject"] = _nested(groups, np.array(plan.sizes) // plan.repeats, rng)
         own = np.unique(subjects[last])
@@ -68,6 +80,8 @@ def draw(plan: Plan, rng: np.random.Generator) -> Drawn:
         batches = _nested(groups, np.array(plan.batches), rng)
         latent += rng.normal(0, 0.7, (plan.features, batches.max() + 1))[:, batches]
         columns["batch"] = batches.astype(str)
+    if plan.undeclared:
+        columns = {"group": columns["group"]}
 
     latent[::2, last] *= plan.stretch
     abundances = counts.log_normal(latent, rng, spread=1.5)
@@ -78,6 +92,7 @@ def draw(plan: Plan, rng: np.random.Generator) -> Drawn:
     counts.inflate_zeros(values, plan.zeros, rng)
     values[:, last] *= rng.random((plan.features, last.sum())) >= plan.dropouts
     values = values / np.maximum(values.sum(axis=0), 1) if plan.proportions else values
+    values = (values > 0).astype(float) if plan.presence else values
     return Drawn(values, pd.DataFrame(columns, index=pd.Index(as_table(values).ids(), name="id")), changed)
 
 

@@ -1,21 +1,38 @@
-"""Declares `compare_networks`, `compare_groups` and `stability`."""
+"""Declares `compare_networks`, `compare_groups`, `infer_groups`, `stability`, and their steps."""
+
+from typing import Any
 
 from q2_types.feature_data import FeatureData, Taxonomy
-from qiime2.plugin import Float, Int, List, Metadata, Plugin, Range, Str
+from qiime2.plugin import Float, Int, List, Metadata, Plugin, Range, Str, Visualization
 
+from q2_micronet.actions import batches
 from q2_micronet.actions.compare import compare_networks
 from q2_micronet.actions.examples import comparison as examples
-from q2_micronet.actions.groups import compare_groups
-from q2_micronet.actions.stability import stability
+from q2_micronet.actions.groups import infer_two_groups
 from q2_micronet.registration import inference
 from q2_micronet.registration.common import citations, parameters
 from q2_micronet.types import Network
+from q2_micronet.types import batches as batch_type
+from q2_micronet.types.batches import MicronetBatch
 
-_INPUT_DESCRIPTIONS = inference.INPUT_DESCRIPTIONS | {"taxonomy": "Names for the features."}
-_MAX_FDR = (
-    Float % Range(0, 1, inclusive_start=False),
-    "The share of false edges that you accept in each network.",
+Count = Int % Range(1, None)
+
+_MAX_FDR = {
+    "max_fdr": (
+        Float % Range(0, 1, inclusive_start=False),
+        "The share of false edges that you accept in each network.",
+    )
+}
+_BATCH = (Count, "Which batch to run, from 1.")
+_BATCH_SIZE = (
+    Count,
+    "How many make one job, which --parallel may run beside others. The result is the same.",
 )
+_BATCHES = {"batches": (List[MicronetBatch], "All batches of one run.")}
+_ONE_BATCH = {
+    "outputs": [("results", MicronetBatch)],
+    "output_descriptions": {"results": "What the last step needs of this batch."},
+}
 
 
 def register(plugin: Plugin) -> None:
@@ -35,45 +52,117 @@ def register(plugin: Plugin) -> None:
         **parameters(labels=(List[Str], "A name for each network, in the same order.")),
         examples={"side_by_side": examples.side_by_side},
     )
-    groups = {
-        "metadata": (Metadata, "Sample metadata, which holds the groups, any covariates and any subjects."),
-        "group_column": (Str, "The metadata column that divides the samples into two to ten groups."),
-        "permutations": (
-            Int % Range(1, None),
-            "How many times the samples are reshuffled among the groups. More take longer, and allow "
-            "smaller p-values: 999 allow 0.001.",
-        ),
-        "significance": (
-            Float % Range(0, 1, inclusive_start=False),
-            "The p-value at which the networks are said to differ, and the share of false ones that you "
-            "accept among the edges and taxa that are said to have changed.",
+    batch_type.register(plugin)
+    _register_groups(plugin)
+    _register_stability(plugin)
+
+
+def _like_infer(inputs: dict[str, tuple] | None = None, **own: tuple) -> dict:
+    """Return the inputs and parameters of `infer`, and others as (type, help text)."""
+    inputs = inputs or {}
+    return {
+        "inputs": inference.INPUTS | {name: kind for name, (kind, _) in inputs.items()},
+        "input_descriptions": inference.INPUT_DESCRIPTIONS
+        | {name: text for name, (_, text) in inputs.items()},
+        **parameters("random_seed", "threads", **inference.PARAMETERS | own),
+    }
+
+
+def _register_groups(plugin: Plugin) -> None:
+    column = {
+        "metadata": (Metadata, "Sample metadata, which holds the groups and the other named columns."),
+        "group_column": (
+            Str,
+            "The metadata column that divides the samples into two to ten groups. A numeric one, such as "
+            "age, is a trend, and if it has many values its thirds are the groups.",
         ),
     }
-    plugin.visualizers.register_function(
-        function=compare_groups,
-        name="Test whether groups of samples have different networks",
+    shared: dict[str, Any] = column | _MAX_FDR
+    permutations = (
+        Count,
+        "How many times the samples are reshuffled among the groups. More take longer, and allow smaller "
+        "p-values: 999 allow 0.001.",
+    )
+    significance = (
+        Float % Range(0, 1, inclusive_start=False),
+        "The p-value at which the networks are said to differ, and the share of false ones that you accept "
+        "among the modules, taxa and pairs that are said to have changed.",
+    )
+    plugin.pipelines.register_function(
+        function=batches.compare_groups,
+        name="Test what differs between the networks of groups of samples",
         description=(
             "Infers a network for each group, draws them side by side, and tests by permutation whether they "
-            "differ: as a whole, in summary statistics, and in each edge and taxon. Differences in group "
-            "size, sequencing depth or a taxon's abundance do not count as a different network."
+            "differ, and then in which modules, taxa and pairs. Differences in group size, sequencing depth "
+            "or a taxon's abundance do not count as a different network."
         ),
-        inputs=inference.INPUTS,
-        input_descriptions=_INPUT_DESCRIPTIONS,
-        **parameters("random_seed", "threads", **inference.PARAMETERS | groups | {"max_fdr": _MAX_FDR}),
+        **_like_infer(**shared, permutations=permutations, significance=significance, batch_size=_BATCH_SIZE),
+        outputs=[("visualization", Visualization)],
+        output_descriptions={"visualization": "The tests, and the groups' networks."},
         citations=[*inference.CITATIONS, citations["winkler2015permutation"], citations["tusher2001sam"]],
         examples={"two_groups": examples.two_groups},
     )
-    splits = (Int % Range(1, None), "How many times the samples are split at random into two halves.")
+    chosen = (List[Str], "The two groups to give, in order. Not needed if the column has only two.")
+    plugin.methods.register_function(
+        function=infer_two_groups,
+        name="Infer a network for each group of samples",
+        description=(
+            "Gives the networks that compare-groups draws, on the same features and layout. With more than "
+            "two groups, run it for each two."
+        ),
+        **_like_infer(None, **column, groups=chosen),
+        outputs=[("first_network", Network), ("second_network", Network)],
+        output_descriptions={
+            "first_network": "The network of the first group, in alphabetical or numerical order.",
+            "second_network": "The network of the second group.",
+        },
+        citations=inference.CITATIONS,
+        examples={"network_of_each_group": examples.network_of_each_group},
+    )
+    plugin.methods.register_function(
+        function=batches.permute_groups,
+        name="Run one batch of a comparison of groups",
+        description="One step of compare-groups, which most users want instead: runs some permutations.",
+        **_like_infer(**shared, permutations=permutations, batch=_BATCH, batch_size=_BATCH_SIZE),
+        **_ONE_BATCH,
+        examples={"second_batch": examples.second_batch_of_permutations},
+    )
     plugin.visualizers.register_function(
-        function=stability,
+        function=batches.summarize_groups,
+        name="Summarize the batches of a comparison of groups",
+        description="One step of compare-groups, which most users want instead: writes its page.",
+        **_like_infer(_BATCHES, **shared, significance=significance),
+        examples={"page_of_permutations": examples.page_of_permutations},
+    )
+
+
+def _register_stability(plugin: Plugin) -> None:
+    splits = (Count, "How many times the samples are split at random into two halves.")
+    plugin.pipelines.register_function(
+        function=batches.stability,
         name="Check how much of a network can be reproduced",
         description=(
             "Splits the samples in two many times, keeping each subject whole, and infers a network from "
             "each half. Shows how well the halves agree, and how often each edge is found."
         ),
-        inputs=inference.INPUTS,
-        input_descriptions=_INPUT_DESCRIPTIONS,
-        **parameters("random_seed", "threads", splits=splits, **inference.PARAMETERS | {"max_fdr": _MAX_FDR}),
+        **_like_infer(None, **_MAX_FDR, splits=splits, batch_size=_BATCH_SIZE),
+        outputs=[("visualization", Visualization)],
+        output_descriptions={"visualization": "The agreement of the halves, and each edge's frequency."},
         citations=[*inference.CITATIONS, citations["meinshausen2010stability"]],
         examples={"split_halves": examples.split_halves},
+    )
+    plugin.methods.register_function(
+        function=batches.split_samples,
+        name="Run one batch of a stability check",
+        description="One step of stability, which most users want instead: runs some splits.",
+        **_like_infer(None, **_MAX_FDR, splits=splits, batch=_BATCH, batch_size=_BATCH_SIZE),
+        **_ONE_BATCH,
+        examples={"second_batch": examples.second_batch_of_splits},
+    )
+    plugin.visualizers.register_function(
+        function=batches.summarize_stability,
+        name="Summarize the batches of a stability check",
+        description="One step of stability, which most users want instead: writes its page.",
+        **_like_infer(_BATCHES, **_MAX_FDR),
+        examples={"page_of_splits": examples.page_of_splits},
     )

@@ -40,5 +40,5 @@ def write_stability(
         "frequencies": with_labels(frequencies, comparison),
         "splits": stability.splits,
     }
-    data = {"run": with_notes(run, halves)}
+    data = {"run": with_notes(run, halves), "parts": stability.parts}
     write_side_by_side(output_dir, "compare/stability", "Stability", halves, comparison, tables, data)

@@ -1,5 +1,7 @@
 """How much of a network comes back when a study is split in two."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +13,9 @@ from q2_micronet.core.study import Study
 from q2_micronet.core.study.limits import MIN_SAMPLES
 from q2_micronet.errors import InputError
 from q2_micronet.networks.comparison import compare_degrees
-from q2_micronet.networks.topology import Topology
-from q2_micronet.resampling.subsets import infer_subset, selected_topology
+from q2_micronet.resampling import Batch
+from q2_micronet.resampling.dependence import stretches, subjects_of, with_found_structure
+from q2_micronet.resampling.subsets import infer_subset
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,15 @@ class Stability:
     splits: pd.DataFrame  # a row a split
     pairs: np.ndarray  # (2, pairs), the features of each pair that any half links
     frequency: np.ndarray  # (pairs,), the share of the halves that link it
+    parts: int  # the subjects, declared or found, stretches of a series, or lone samples that were divided
 
 
-def split_in_two(study: Study, count: int, rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return `count` random splits of the samples, as even as they can be with each subject kept whole."""
-    n_samples, subjects = study.shape()[1], study.design.subjects
-    if subjects is None:
-        subjects = np.arange(n_samples)
+def _split_in_two(study: Study, estimator: MicroNet, count: int, pool: Workers) -> tuple[np.ndarray, int]:
+    """Return whether each sample is in the first half of each split, and how many parts were kept whole."""
+    design = with_found_structure(study, pool) if estimator.find_structure else study.design
+    n_samples, subjects = study.shape()[1], subjects_of(design)
+    if not subjects.any():  # one time series
+        subjects = stretches(subjects, design.times, np.full(n_samples, math.isqrt(n_samples)))
     sizes = np.bincount(subjects)
     smaller_half = min(n_samples // 2, n_samples - sizes.max())
     if smaller_half < MIN_SAMPLES:
@@ -34,31 +39,40 @@ def split_in_two(study: Study, count: int, rng: np.random.Generator) -> list[tup
             f"Each half of a study needs {MIN_SAMPLES} samples, with every subject kept whole. Of these "
             f"{n_samples:,} usable samples, one half would have {smaller_half} at most."
         )
-    splits = []
+    rng, splits = np.random.default_rng(estimator.random_seed), []
     for _ in range(count):
         order = rng.permutation(len(sizes))
         cut = np.abs(np.cumsum(sizes[order]) - n_samples / 2)[:-1].argmin() + 1
-        first = np.isin(subjects, order[:cut])
-        splits.append((np.flatnonzero(first), np.flatnonzero(~first)))
-    return splits
+        splits.append(np.isin(subjects, order[:cut]))
+    return np.array(splits), len(sizes)
 
 
-def measure_stability(
-    study: Study,
-    splits: list[tuple[np.ndarray, np.ndarray]],
-    estimator: MicroNet,
-    pool: Workers,
-) -> Stability:
-    """Infer a network from each half of each split."""
-    p, _ = study.shape()
+def infer_halves(study: Study, estimator: MicroNet, numbers: range, pool: Workers) -> Batch:
+    """Return the edges of each half of the splits with these `numbers`."""
+    splits, parts = _split_in_two(study, estimator, numbers.stop, pool)
+    splits = splits[numbers.start :]
 
-    def infer(samples: np.ndarray) -> Topology:
-        return selected_topology(infer_subset(study.take(samples), estimator, SERIAL), p)
+    def infer(half: np.ndarray) -> np.ndarray:
+        edges = infer_subset(study.take(np.flatnonzero(half)), estimator, SERIAL)
+        return np.array([edges.source, edges.target])[:, edges.selected & (edges.weight != 0)]
 
-    networks = pool.map(infer, [half for split in splits for half in split], "Halves")
-    keys = [network.source.astype(np.int64) * p + network.target for network in networks]
+    found = pool.map(infer, [half for first in splits for half in (first, ~first)], "Halves")
+    halves = np.repeat(range(len(found)), [ends.shape[1] for ends in found])
+    return {
+        "splits": splits,
+        "parts": np.array(parts),
+        "halves": halves,
+        "ends": np.hstack(found).astype(np.int64),
+    }
+
+
+def measure_stability(batches: Sequence[Batch], p: int) -> Stability:
+    """Compare the halves of all batches of `infer_halves`, of a study with `p` features."""
+    splits = np.vstack([batch["splits"] for batch in batches])
+    networks = [b["ends"][:, b["halves"] == half] for b in batches for half in range(2 * len(b["splits"]))]
+    keys = [source * p + target for source, target in networks]
     rows = []
-    for k, (first, second) in enumerate(splits):
+    for k, first in enumerate(splits):
         one, other = keys[2 * k : 2 * k + 2]
         shared = len(np.intersect1d(one, other))
         by_chance = len(one) * len(other) / (p * (p - 1) / 2)
@@ -66,15 +80,19 @@ def measure_stability(
         rows.append(
             {
                 "split": k + 1,
-                "first_samples": len(first),
-                "second_samples": len(second),
+                "first_samples": first.sum(),
+                "second_samples": (~first).sum(),
                 "first_edges": len(one),
                 "second_edges": len(other),
                 "shared_edges": shared,
                 "jaccard": shared / (total - shared),
                 "chance_jaccard": by_chance / (total - by_chance),
-                **compare_degrees(networks[2 * k].degree(), networks[2 * k + 1].degree()),
+                **compare_degrees(
+                    *(np.bincount(ends.ravel(), minlength=p) for ends in networks[2 * k : 2 * k + 2])
+                ),
             }
         )
     found, times = np.unique(np.concatenate(keys), return_counts=True)
-    return Stability(pd.DataFrame(rows), np.array(np.divmod(found, p)), times / len(networks))
+    return Stability(
+        pd.DataFrame(rows), np.array(np.divmod(found, p)), times / len(networks), int(batches[0]["parts"])
+    )

@@ -22,9 +22,9 @@ def infer_subset(subset: Study, estimator: MicroNet, pool: Workers) -> Edges:
     return NO_EDGES if samples - (terms - 1) < MIN_SAMPLES else estimator.estimate(subset, pool)
 
 
-def selected_topology(edges: Edges, n_features: int) -> Topology:
-    """Return the edges that pass the method's cut."""
+def topology_of_edges(edges: Edges, n_features: int) -> Topology:
+    """Return every pair that was scored, with its sign."""
     sign = np.sign(edges.weight).astype(np.int64)
     if edges.non_monotonic is not None:
         sign[edges.non_monotonic] = 0
-    return Topology(n_features, edges.source, edges.target, sign).only(edges.selected & (edges.weight != 0))
+    return Topology(n_features, edges.source, edges.target, sign)

@@ -9,7 +9,8 @@ import qiime2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from q2_micronet import compare_groups, compare_networks, stability
+from q2_micronet import compare_groups, compare_networks, infer_groups, stability
+from q2_micronet.actions.groups import infer_two_groups
 from q2_micronet.core import runtime
 from q2_micronet.errors import InputError
 
@@ -106,6 +107,8 @@ def test_the_changed_edge_and_its_taxa_are_named(two_groups):
     assert set(taxa.loc[taxa["q_value"] <= 0.05, "id"]) == {ODD[2], "'=1+1"}
     shared = edges.set_index(["source", "target"]).loc["007", "1e5"]
     assert shared["shape (<b>ill)"] == shared["shape (=well)"] == "positive"
+    modules = two_groups["modules"]
+    assert modules.loc[modules["q_value"] <= 0.05, "features"].tolist() == [f"{ODD[2]};=1+1"]
     assert set(taxa["id"]) >= {"007", "1e5", "NA", "Müller's"}
 
 
@@ -114,9 +117,9 @@ def test_order_and_threads_do_not_matter_and_progress_is_shown(run, two_groups, 
     table = table_of(counts())
     table = table.sort_order(table.ids()[::-1]).sort_order(TAXA[::-1], axis="observation")
     again = run(compare_groups, table, metadata_of(group=HALVES), "group", permutations=39, threads=2)
-    for name in ("global", "statistics", "edges", "taxa"):
+    for name in ("global", "modules", "edges", "taxa"):
         assert again[name].equals(two_groups[name])
-    assert "Permutations of the networks: 40 of 40" in capsys.readouterr().err
+    assert "Permutations, blocks of pairs: 1 of 1" in capsys.readouterr().err
 
 
 def test_a_covariate_that_acts_in_one_group_is_adjusted_for(run):
@@ -128,8 +131,8 @@ def test_a_covariate_that_acts_in_one_group_is_adjusted_for(run):
         found = run(compare_groups, table_of(values), metadata, "group", permutations=39, **options)
         return found["global"]["p_value"][0]
 
-    assert p_value() <= 0.05
-    assert p_value(covariates=["batch", "copy"]) > 0.1
+    assert p_value(find_structure=False) <= 0.05
+    assert p_value(covariates=["batch", "copy"], find_structure=False) > 0.1
 
 
 def test_few_subjects_are_enumerated(run):
@@ -154,6 +157,74 @@ def test_three_numbered_groups_of_proportions_with_an_absent_taxon_and_an_empty_
     assert np.isnan(found["edges"].set_index(["source", "target"])["p_value"]["007", "1e5"])
 
 
+def test_a_number_is_tested_as_a_trend(run):
+    found = run(
+        compare_groups, table_of(counts()), metadata_of(age=np.arange(160) / 2), "age", permutations=39
+    )
+    assert found["global"][["test", "p_value"]].values.tolist() == [["trend", 0.025]]
+    assert found["networks"]["network"].tolist() == ["0 to 26", "26.5 to 53", "53.5 to 79.5"]
+    assert found["edges"].iloc[0][["source", "q_value"]].tolist() == [ODD[2], 0.025]
+
+
+def test_a_taxon_in_every_sample_of_a_small_group_is_tested(run):
+    values = counts(300)
+    values[6, 8:288] = values[7, 5:] = values[8, 20:] = 0
+    earlier = network([(TAXA[0], TAXA[1], 1), (TAXA[7], TAXA[9], 1), (TAXA[9], TAXA[10], 1)])
+    metadata = metadata_of(group=["large"] * 288 + ["small"] * 12)
+    found = run(compare_groups, table_of(values), metadata, "group", permutations=5, prior=earlier)
+    p_values = found["taxa"].set_index("id")["p_value"]
+    assert p_values[TAXA[6]] > 0 and not {TAXA[7], TAXA[8]} & set(p_values.index)
+
+
+GENERA = pd.Series([f"k__B; p__P; c__C; o__O; f__F; g__G{min(j, 17)}" for j in range(20)], TAXA)
+
+
+@pytest.mark.parametrize("option", ["associated", "presence", "measurements", "variables", "rank", "time"])
+def test_a_change_is_found_with_each_of_infers_parameters(run, option):
+    values, groups = counts(400, slice(0, 200)), np.repeat(["a", "b"], 200)
+    columns = {"group": groups, "day": np.arange(400), "acid": -np.log1p(values[3])}
+    columns["acid"][:5] = np.nan
+    others = np.delete(values, 3, axis=0)
+    values, options = {
+        "associated": (values, {"edges": "associated"}),
+        "presence": (values > 30, {}),
+        "measurements": (others, {"measurements": metadata_of(acid=columns["acid"])}),
+        "variables": (others, {"variables": ["acid", "group"]}),
+        "rank": (values, {"taxonomy": GENERA, "rank": "genus"}),
+        "time": (values, {"time_column": "day"}),
+    }[option]
+    table, metadata = table_of(values.astype(float)), metadata_of(**columns)
+    edges = run(compare_groups, table, metadata, "group", permutations=39, **options)["edges"]
+    ((*ends,),) = edges.loc[edges["q_value"] <= 0.05, ["source", "target"]].to_numpy()
+    assert set(ends) <= {ODD[2], "'=1+1", "acid"} or [end[-2:] for end in ends] == ["G2", "G3"]
+
+    first, second = infer_groups(table, metadata, "group", **options).values()
+    ends = [end.lstrip("'") for end in ends]
+    assert first.has_edge(*ends) and not second.has_edge(*ends)
+    metadata = metadata if option in ("variables", "time") else None
+    found = run(stability, table, metadata=metadata, splits=2, **options)
+    assert found["frequencies"]["frequency"].max() == 1
+
+
+def test_each_groups_network_has_the_same_features_and_layout():
+    table, metadata = (
+        table_of(counts(180, slice(0, 60))),
+        metadata_of(age=np.repeat(["0–5", "6–11", "12+"], 60)),
+    )
+    networks = infer_groups(table, metadata, "age")
+    assert [graph.graph["group"] for graph in networks.values()] == list(networks) == ["0–5", "6–11", "12+"]
+    assert [graph.has_edge(ODD[2], ODD[3]) for graph in networks.values()] == [True, False, False]
+    places = [{node: (own["x"], own["y"]) for node, own in g.nodes(data=True)} for g in networks.values()]
+    assert places[0] == places[1] == places[2] and len(set(places[0].values())) == len(TAXA)
+
+    assert [g.graph["group"] for g in infer_two_groups(table, metadata, "age", ["12+", "0–5"])] == [
+        "12+",
+        "0–5",
+    ]
+    with pytest.raises(InputError, match=r"Name two groups.*'6–11'"):
+        infer_two_groups(table, metadata, "age")
+
+
 def test_a_change_between_two_tables_is_found(run):
     values = counts()
     main, extra = table_of(values[0::2]), table_of(values[1::2])
@@ -170,7 +241,7 @@ def test_a_change_between_two_tables_is_found(run):
 def test_the_published_method_makes_the_networks(run, two_groups):
     arguments = (table_of(counts()), metadata_of(group=HALVES), "group")
     found = run(compare_groups, *arguments, method="published", permutations=39)
-    assert not found["statistics"].equals(two_groups["statistics"])
+    assert found["global"].equals(two_groups["global"])
     assert found["edges"]["weight (<b>ill)"][0] != two_groups["edges"]["weight (<b>ill)"][0]
     with pytest.raises(InputError, match="cannot take 'covariates'"):
         run(compare_groups, *arguments, method="published", covariates=["group"])
@@ -183,7 +254,7 @@ def test_the_published_method_makes_the_networks(run, two_groups):
         (HALVES[:-1], {}, "not in the metadata: 'S159'"),
         ([np.nan, *HALVES[1:]], {}, "'group' has no value for 1 sample.*'S000'"),
         (["a"] * 160, {}, "2 to 10 groups, but it has 1 value"),
-        (np.arange(160), {}, "2 to 10 groups, but it has 160 value"),
+        (np.arange(160).astype(str), {}, "2 to 10 groups, but it has 160 value"),
         (["a"] * 157 + ["b"] * 3, {}, "at least 4 usable samples.*'b'"),
         (HALVES, {"permutations": 10**9}, "permutations must be from 1 to 20,000"),
         (HALVES, {"significance": 5}, "significance must be above 0 and below 1"),
@@ -228,9 +299,10 @@ def test_any_small_study_gives_valid_p_values_or_our_error(run, p, n, mean, seed
         found = run(compare_groups, table_of(values), metadata_of(**columns), "group", **options)
     except InputError:
         return
-    for name in ("global", "statistics"):
-        assert found[name]["p_value"].between(1 / 6 - 1e-9, 1).all()
-    assert found["taxa"]["q_value"].dropna().between(0, 1, inclusive="right").all()
+    (p_value,) = found["global"]["p_value"]
+    assert 1 / 6 - 1e-9 < p_value <= 1
+    for name in ("modules", "taxa", "edges"):
+        assert found[name]["q_value"].dropna().between(p_value, 1).all()
 
 
 def test_stability_finds_a_true_edge_in_every_half(run):
@@ -256,6 +328,14 @@ def test_stability_keeps_subjects_whole(run):
     metadata = metadata_of(subject=np.repeat(list("abcd"), [300, 100, 100, 100]))
     assert frequency(metadata=metadata, subject_column="subject") <= 0.5
     assert frequency() == 1
+
+
+def test_stability_keeps_undeclared_replicates_whole(run, as_table):
+    """Split by sample, both halves would hold the same 30 people, and agree on their chance correlations."""
+    rng = np.random.default_rng(0)
+    table = as_table(rng.poisson(100 * np.repeat(rng.lognormal(size=(80, 30)), 6, axis=1)))
+    found = run(stability, table, splits=3)["splits"]
+    assert not found["shared_edges"].any() and not (found["first_samples"] % 6).any()
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,10 @@ def test_a_significant_change_is_told_drawn_and_listed(planted_study, tmp_path, 
     table = planted_study(160, changed=slice(80))
     compare_groups(tmp_path, table, metadata_of(table, group=HALVES), "group", permutations=39)
     page = read(tmp_path, charts=True)
-    assert "The networks differ (p = 0.025)" in page.inner_text("#verdict")
+    assert "differ at the significance level of 0.05 (p = 0.025 ± 0.03)" in page.inner_text("#verdict")
+    assert "(t2; t3) is tighter in <b>ill than in =well" in page.inner_text("#verdict")
     assert "39 permutations" in page.figure("#permutations").caption()
-    assert page.save("#statistics-table a.button")[1] == (tmp_path / "statistics.tsv").read_bytes()
+    assert page.save("#modules-table a.button")[1] == (tmp_path / "modules.tsv").read_bytes()
 
     everything = page.figure()
     page.choose("#which", "Significantly changed")
@@ -33,6 +34,20 @@ def test_a_significant_change_is_told_drawn_and_listed(planted_study, tmp_path, 
 
     page.leave_and_come_back()
     assert page.chosen("#which") == "Significantly changed" and len(page.rows("#edges-table")) == 1
+
+
+def test_a_changed_pair_is_drawn_though_no_group_has_the_edge(planted_study, tmp_path, read):
+    table = planted_study(160, changed=slice(80))
+    compare_groups(tmp_path, table, metadata_of(table, group=HALVES), "group", max_fdr=1e-300)
+    page = read(tmp_path)
+    assert "±" not in page.inner_text("#verdict") and not page.figure().layer("edges")
+    strong, weak = (
+        float(line.get("stroke-width")) for line in page.figure("#changed-drawing").layer("edges")
+    )
+    assert strong > 3 * weak
+
+    page.press("#modules-table tbody tr:nth-child(2)", "Enter")
+    assert {"t0", "t1"} == page.figure("#changed-drawing").texts() & {"t0", "t1", "t2", "t3"}
 
 
 def test_the_page_says_what_few_subjects_can_show_and_what_was_left_out(planted_study, tmp_path, read):

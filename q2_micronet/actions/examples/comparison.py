@@ -1,4 +1,4 @@
-"""Usage examples of `compare_networks`, `compare_groups` and `stability`."""
+"""Usage examples of `compare_networks`, `compare_groups`, `infer_groups`, `stability`, and their steps."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import qiime2
 
+from q2_micronet.actions.batches import permute_groups, split_samples
 from q2_micronet.actions.simulate import simulate
 
 _SAMPLES = [f"sample-{i}" for i in range(120)]
@@ -49,13 +50,61 @@ def side_by_side(use: Any) -> None:
 
 
 def two_groups(use: Any) -> None:
-    table, metadata = use.init_artifact("table", _table), use.init_metadata("metadata", _metadata)
-    page = _page(
-        use, "compare_groups", table=table, metadata=metadata, group_column="health", permutations=49
-    )
+    page = _page(use, "compare_groups", **_grouped(use), permutations=49)
     page.assert_has_line_matching("edges.tsv", r"taxon-2\ttaxon-3\t.*\t0\.02\t0\.02")
 
 
 def split_halves(use: Any) -> None:
     page = _page(use, "stability", table=use.init_artifact("table", _table), splits=5)
     page.assert_has_line_matching("frequencies.tsv", r"taxon-0\ttaxon-1\ttaxon-0\ttaxon-1\t1\.0\tTrue\t.*")
+
+
+def _grouped(use: Any) -> dict:
+    table, metadata = use.init_artifact("table", _table), use.init_metadata("metadata", _metadata)
+    return {"table": table, "metadata": metadata, "group_column": "health"}
+
+
+def network_of_each_group(use: Any) -> None:
+    healthy, ill = use.action(
+        use.UsageAction("micronet", "infer_groups"),
+        use.UsageInputs(**_grouped(use)),
+        use.UsageOutputNames(first_network="healthy", second_network="ill"),
+    )
+    healthy.assert_has_line_matching("network.graphml", '.*source="taxon-2" target="taxon-3".*')
+    ill.assert_has_line_matching("network.graphml", ".*>ill<.*")
+
+
+def _second_batch(use: Any, action: str, **arguments: Any) -> None:
+    (results,) = use.action(
+        use.UsageAction("micronet", action),
+        use.UsageInputs(**arguments, batch=2, batch_size=2),
+        use.UsageOutputNames(results="batch"),
+    )
+    results.assert_has_line_matching("run.json", r'.*"range": \[2, 4, .*')
+
+
+def second_batch_of_permutations(use: Any) -> None:
+    _second_batch(use, "permute_groups", **_grouped(use))
+
+
+def second_batch_of_splits(use: Any) -> None:
+    _second_batch(use, "split_samples", table=use.init_artifact("table", _table))
+
+
+def _batch(use: Any, step: Any, *arguments: Any) -> Any:
+    def make() -> qiime2.Artifact:
+        return qiime2.Artifact.import_data("MicronetBatch", step(_table().view(biom.Table), *arguments))
+
+    return use.init_artifact("batch", make)
+
+
+def page_of_permutations(use: Any) -> None:
+    batch = _batch(use, permute_groups, _metadata(), "health", 49)
+    page = _page(use, "summarize_groups", batches=[batch], **_grouped(use))
+    page.assert_has_line_matching("global.tsv", r".*\t0\.02\t50\tFalse\tgroups")
+
+
+def page_of_splits(use: Any) -> None:
+    table = use.init_artifact("table", _table)
+    page = _page(use, "summarize_stability", table=table, batches=[_batch(use, split_samples, 2)])
+    page.assert_has_line_matching("splits.tsv", r"2\t60\t60\t.*")

@@ -1,8 +1,8 @@
-"""How much each pair's partial correlation differs between groups.
+"""The evidence that correlations differ between groups, for many arrangements at once.
 
-Every taxon is regressed once on its neighbors in all samples together, without the groups' labels. The
-correlation of two taxa's residuals within a group then moves with their own partial correlation there
-and, to first order, with no other pair's. So a changed edge does not implicate the edges around it.
+To first order, a correlation is a sum of its samples' influences, whatever group they are put in. A
+difference between groups is then a contrast of the influences, and all arrangements are one matrix product.
+Evidence is a Bayes factor, so that of a set of pairs is a mean. Its priors bear only on the test's power.
 """
 
 import math
@@ -10,135 +10,188 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse
+from scipy.special import expit
 
-from q2_micronet.core.runtime import kernel
-from q2_micronet.core.study.design import Design
+from q2_micronet.core.regression import regress
+from q2_micronet.core.runtime import Workers, blocks, kernel
 
-# A group's own variance is steadied by this many subjects' worth of all groups' variance,
-_POOLED_SUBJECTS = 30
-# and that by this many subjects' worth of the variance that unrelated normal values would have.
-_NORMAL_SUBJECTS = 10
-_LEAST_SPREAD = 1e-3
-# What edges are expected to be like. These bear on the test's power; its p-values come from permutations.
+_SIGNAL = 0.85  # the share of a changed pair's squared z-score that is not noise
+_MOST_SQUARE = 150
 _TYPICAL_DEGREE = 6
-_TYPICAL_STRENGTH = 0.25
+_UNLINKED_CHANGES = 0.2  # the share of the changes that show no association in all samples together
+_CHANGES_A_FEATURE = 0.25
+# Squared z-scores of variance v that are capped at 4 have a mean near 0.921 v^0.8.
+_CAP, _CAPPED_MEAN, _CAPPED_POWER = 4, 0.921, 0.8
+_STEADYING_PAIRS, _MOST_INFLATION = 30, 2.0
+_PAIRS_A_BLOCK, _ROWS_A_BLOCK, _TASKS = 5_000, 100, 16
 
 
 @dataclass(frozen=True)
-class Contrasts:
-    """How the groups of one arrangement differ. Pairs are in the order of `Residuals.ends`."""
+class PairScan:
+    """The pairs' evidence. The last axis is the arrangements, of which the first is the study's own."""
 
-    pairs: np.ndarray  # the few pairs with any evidence of a change
-    evidence: np.ndarray  # their log Bayes factors
-    partial: np.ndarray  # (groups, all pairs), the partial correlations
-
-
-def adjust(values: np.ndarray, design: Design) -> tuple[np.ndarray, int]:
-    """Return a group's rows, clear of its covariates and standardized, and their degrees of freedom."""
-    basis = design.basis().astype(values.dtype)
-    values = values - values @ basis @ basis.T
-    return rescale(values), len(basis) - basis.shape[1]
+    own: np.ndarray  # (pairs,), the study's evidence
+    as_large: np.ndarray  # (pairs,), how many of the other arrangements have as much
+    by_chance: np.ndarray  # their evidence of any pair, where it is above `least_evidence`
+    features: np.ndarray  # (features, arrangements), the mean over a feature's pairs
+    total: np.ndarray  # (arrangements,), the log likelihood ratio of a network with some pairs changed
+    inflation: np.ndarray  # (arrangements, contrasts), the variance of most pairs' z-scores
 
 
-def rescale(values: np.ndarray) -> np.ndarray:
-    """Give each row a standard deviation of 1, or make it 0 if it hardly varies."""
-    spread = values.std(axis=1, keepdims=True)
-    return values / np.where(spread > _LEAST_SPREAD, spread, np.inf)
+def least_evidence(n_pairs: int) -> float:
+    """Return the evidence that chance gives to many of so many pairs."""
+    return max(n_pairs / 500, 1)
 
 
-class Residuals:
-    """What each taxon's neighbors leave unexplained, ready to be split into groups.
+class Correlations:
+    """The plain or `partial` correlations of `scores` (features, draws, samples).
 
-    Row j of `coefficients` regresses taxon j on its neighbors. If all are 0, correlations are compared.
+    For partial ones, each feature is regressed once on its neighbors in all samples. The correlation of two
+    residuals in a group then moves with that pair's partial correlation and, to first order, no other's.
     """
 
-    def __init__(self, scores: np.ndarray, coefficients: scipy.sparse.csr_matrix, design: Design) -> None:
-        self._values = (scores - coefficients @ scores).astype(np.float32)
-        self._design = design
-        self.n_features = len(self._values)
-        self.ends = np.tril_indices(self.n_features, -1)
-        # Regressing on each other takes a pair's association out of its residuals twice over.
-        spread = np.maximum(self._values.std(axis=1), _LEAST_SPREAD)
-        removed = coefficients.toarray() * spread / spread[:, None]
-        self._removed = (removed + removed.T)[self.ends].astype(np.float32)
-        self._edge_chance = min(_TYPICAL_DEGREE / self.n_features, 0.5)
+    def __init__(
+        self, scores: np.ndarray, units: np.ndarray, weights: np.ndarray, partial: bool, pool: Workers
+    ) -> None:
+        p, self._units, self._pool = len(scores), units, pool
+        rows, _ = _unit_rows((scores * np.sqrt(weights, dtype=np.float32)).reshape(p, -1))
+        self._plain, self._removed = rows @ rows.T, np.zeros((p, p), dtype=np.float32)
+        if partial:
+            coefficients = regress(self._plain, np.full(p, weights.sum()), pool).matrix().astype(np.float32)
+            rows, spread = _unit_rows(rows - coefficients @ rows)
+            # Regressing on each other takes a pair's association out of its residuals twice over.
+            removed = coefficients.toarray() * spread.T / spread
+            self._plain, self._removed = rows @ rows.T, removed + removed.T
+        self._values = np.ascontiguousarray(rows.reshape(scores.shape))
+        self._halves = np.square(self._values).sum(axis=1) / 2
+        self._to_units = scipy.sparse.csr_matrix(
+            (np.ones(len(units), np.float32), (units, range(len(units))))
+        )
+        pooled = (self._plain + self._removed) * (1 - np.eye(p, dtype=np.float32))
+        odds = _TYPICAL_DEGREE / p * math.sqrt(1 - _SIGNAL)
+        linked = expit(pooled**2 * np.float32(_SIGNAL * weights.sum() / 2) + np.float32(math.log(odds)))
+        self.ends, self._links = np.tril_indices(p, -1), pooled * linked
+        linked = linked[self.ends]
+        self._prior = _UNLINKED_CHANGES + (1 - _UNLINKED_CHANGES) * linked / linked.mean()
 
-    def contrast(self, members: list[np.ndarray]) -> Contrasts:
-        """Compare the groups that hold these samples."""
-        correlation, variance = np.zeros((2, len(members), len(self._removed)), dtype=np.float32)
-        subjects, freedom = np.zeros((2, len(members), 1), dtype=np.float32)
-        for g, samples in enumerate(members):
-            design = self._design.take(samples)
-            values, freedom[g] = adjust(self._values.take(samples, axis=1), design)
-            codes = samples if self._design.subjects is None else self._design.subjects[samples]
-            sizes = np.unique(codes, return_counts=True)[1]
-            subjects[g] = len(sizes)
-            matrix = values @ values.T / np.float32(len(samples))
-            correlation[g] = matrix[self.ends]
-            by_subject = np.ascontiguousarray(values.T[np.argsort(codes, kind="stable")])
-            _add_influences(by_subject, sizes, matrix, variance[g])
-            variance[g] /= len(samples)
+    def within(self, samples: np.ndarray) -> np.ndarray:
+        """Return the matrix of some of the samples."""
+        rows, _ = _unit_rows(self._values[..., samples].reshape(len(self._values), -1))
+        return (rows @ rows.T + self._removed).clip(-1, 1)
 
-        pooled = ((subjects * variance).sum(axis=0) + _NORMAL_SUBJECTS) / (subjects.sum() + _NORMAL_SUBJECTS)
-        weight = freedom * (subjects + _POOLED_SUBJECTS) / (subjects * variance + _POOLED_SUBJECTS * pooled)
-        partial = correlation + self._removed
-        evidence = _evidence_of_change(partial, weight, self._edge_chance)
-        pairs = np.flatnonzero(evidence > 0)
-        return Contrasts(pairs, evidence[pairs], partial)
+    def on_strength(self, among: np.ndarray | bool = True) -> np.ndarray:
+        """Return (features, units), the influences on how strong each feature's links `among` others are."""
+        links = self._links * among
+        pulled = (links @ self._values.reshape(len(links), -1)).reshape(self._values.shape)
+        scale = links * self._plain
+        spread = self._halves * scale.sum(axis=1, keepdims=True) + scale @ self._halves
+        return self._by_unit((self._values * pulled).sum(axis=1) - spread)
+
+    def on_pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Return (pairs, units), the influences on the correlations."""
+        return self._by_unit(_influences(self._values, self._halves, self._plain, first, second))
+
+    def scan(
+        self, contrasts: np.ndarray, doubt: float, known_inflation: np.ndarray | None = None
+    ) -> PairScan:
+        """Weigh every pair in every arrangement.
+
+        Covariates, heavy tails and dependence that nobody saw widen all pairs' z-scores alike, and more in
+        the true groups than in permuted ones. So each arrangement's are scaled by their own spread, and
+        the study's have the share `doubt` more variance.
+        """
+        p, n_pairs, count = len(self._values), len(self._prior), len(contrasts)
+        n_blocks = -(-n_pairs // _PAIRS_A_BLOCK)
+        own, as_large = np.zeros(n_pairs, dtype=np.float32), np.zeros(n_pairs, dtype=np.int32)
+
+        def weigh(task: int) -> tuple:
+            features, total, inflation = np.zeros((p, count)), np.zeros(count), np.zeros(contrasts.shape[:2])
+            by_chance = [own[:0]]
+            for block in range(task, n_blocks, _TASKS):
+                pairs = slice(block, None, n_blocks)  # spread out, so that each block is like the whole
+                ends = np.array([end[pairs] for end in self.ends])
+                influences = self.on_pairs(*ends)
+                squares, size = influences**2, len(influences)
+                heard = np.count_nonzero(squares.any(axis=1))
+                touching = scipy.sparse.csc_matrix(
+                    (np.ones(2 * size, np.float32), ends.T.ravel(), np.arange(0, 2 * size + 1, 2)), (p, size)
+                )
+                for rows in (
+                    slice(0, 1),
+                    *(slice(b.start + 1, b.stop + 1) for b in blocks(count - 1, _ROWS_A_BLOCK)),
+                ):
+                    z2 = squared_z(influences, contrasts[rows], squares)
+                    if known_inflation is None:
+                        spread = _inflation(z2, heard) * (1 if rows.start else 1 + doubt)
+                    else:
+                        spread = known_inflation[rows]
+                    evidence = bayes_factor(z2, spread) * self._prior[pairs, None]
+                    inflation[rows] += spread / n_blocks
+                    features[:, rows] += touching @ evidence / (p - 1)
+                    total[rows] += np.log(1 + evidence * np.float32(_CHANGES_A_FEATURE / p)).sum(0, float)
+                    if rows.start:
+                        as_large[pairs] += np.count_nonzero(evidence >= lowered(own[pairs, None]), axis=1)
+                        by_chance.append(evidence[evidence > least_evidence(n_pairs)])
+                    else:
+                        own[pairs] = evidence[:, 0]
+            return np.concatenate(by_chance), features, total, inflation
+
+        by_chance, *sums = zip(
+            *self._pool.map(weigh, range(min(n_blocks, _TASKS)), "Permutations, blocks of pairs"), strict=True
+        )
+        return PairScan(own, as_large, np.concatenate(by_chance), *(np.sum(parts, axis=0) for parts in sums))
+
+    def _by_unit(self, influences: np.ndarray) -> np.ndarray:
+        if self._to_units.shape[0] == len(self._units):
+            return influences.take(self._to_units.indices, axis=1)
+        return (self._to_units @ influences.T).T
 
 
-def _evidence_of_change(partial: np.ndarray, weight: np.ndarray, edge_chance: float) -> np.ndarray:
-    """Return the log Bayes factor for an edge that is each group's own, against a shared one or none.
-
-    Unlike a plain difference, it is not impressed by noise of opposite signs on the many unlinked pairs.
-    `weight` is the inverse variance of `partial`; both are (groups, pairs).
-    """
-
-    def for_an_edge(weighted: np.ndarray, weight: np.ndarray) -> np.ndarray:
-        gain = 1 + weight * _TYPICAL_STRENGTH**2
-        return ((weighted * _TYPICAL_STRENGTH) ** 2 / gain - np.log(gain)) / 2
-
-    weighted = weight * partial
-    anywhere = _softplus(for_an_edge(weighted, weight)).sum(axis=0)
-    own = anywhere + np.log(-np.expm1(-anywhere) / (2 ** len(partial) - 1))
-    shared = for_an_edge(weighted.sum(axis=0), weight.sum(axis=0)) + math.log(edge_chance / (1 - edge_chance))
-    return own - _softplus(shared) - math.log1p(-edge_chance)
+def squared_z(influences: np.ndarray, contrasts: np.ndarray, squares: np.ndarray | None = None) -> np.ndarray:
+    """Return (statistics, arrangements, contrasts). Each arrangement's variance comes from its own groups."""
+    flat = contrasts.reshape(-1, contrasts.shape[2]).T
+    variance = (influences**2 if squares is None else squares) @ flat**2
+    return (np.square(influences @ flat) / (variance + np.float32(1e-14))).reshape(
+        len(influences), *contrasts.shape[:2]
+    )
 
 
-def _softplus(values: np.ndarray) -> np.ndarray:
-    """Return log(1 + exp(values)), several times faster than `np.logaddexp`."""
-    return np.maximum(values, 0) + np.log1p(np.exp(-np.abs(values)))
+def bayes_factor(z2: np.ndarray, inflation: np.ndarray) -> np.ndarray:
+    """Return (statistics, arrangements), for a change along any one of the contrasts."""
+    factors = np.exp(np.minimum(z2 / inflation, _MOST_SQUARE) * (_SIGNAL / 2))
+    return factors.sum(axis=2) * (math.sqrt(1 - _SIGNAL) / z2.shape[2])
+
+
+def lowered(evidence: np.ndarray) -> np.ndarray:
+    """Return what counts as equal evidence, since equal arrangements may differ by rounding."""
+    return evidence - 1e-3 * np.abs(evidence)
+
+
+def _inflation(z2: np.ndarray, n_pairs: int) -> np.ndarray:
+    spread = (np.minimum(z2, _CAP).sum(axis=0) / _CAPPED_MEAN + _STEADYING_PAIRS) / (
+        n_pairs + _STEADYING_PAIRS
+    )
+    return (spread ** (1 / _CAPPED_POWER)).clip(1 / _MOST_INFLATION, _MOST_INFLATION)
+
+
+def _unit_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.float32(1e-3))
+    return rows / lengths, lengths
 
 
 @kernel
-def _add_influences(values: np.ndarray, sizes: np.ndarray, correlation: np.ndarray, out: np.ndarray) -> None:
-    """Add to each pair's entry of `out` the square of every subject's influence on its correlation."""
-    p = values.shape[1]
-    products, halves = np.empty(p, dtype=np.float32), np.empty(p, dtype=np.float32)
-    first = 0
-    for size in sizes:
-        halves[:] = 0
-        for i in range(first, first + size):
-            _add_multiple(halves, np.float32(0.5), values[i] * values[i])
-        for j in range(1, p):
-            products[:j] = 0
-            for i in range(first, first + size):
-                _add_multiple(products[:j], values[i, j], values[i])
-            start = j * (j - 1) // 2
-            _add_squares(out[start : start + j], products, correlation[j], halves, halves[j])
-        first += size
-
-
-@kernel
-def _add_multiple(total: np.ndarray, factor: float, row: np.ndarray) -> None:
-    for k in range(len(total)):
-        total[k] += factor * row[k]
-
-
-@kernel
-def _add_squares(
-    total: np.ndarray, products: np.ndarray, correlation: np.ndarray, halves: np.ndarray, own_half: float
-) -> None:
-    for k in range(len(total)):
-        influence = products[k] - correlation[k] * (halves[k] + own_half)
-        total[k] += influence * influence
+def _influences(
+    values: np.ndarray, halves: np.ndarray, correlation: np.ndarray, first: np.ndarray, second: np.ndarray
+) -> np.ndarray:
+    """Return each sample's influence on each pair's correlation, summed over the draws."""
+    out = np.empty((len(first), values.shape[2]), dtype=np.float32)
+    for pair in range(len(first)):
+        j, k, row = first[pair], second[pair], out[pair]
+        r = correlation[j, k]
+        for i in range(len(row)):
+            row[i] = -r * (halves[j, i] + halves[k, i])
+        for draw in range(values.shape[1]):
+            one, other = values[j, draw], values[k, draw]
+            for i in range(len(row)):
+                row[i] += one[i] * other[i]
+    return out

@@ -1,65 +1,135 @@
-"""Makes every group see each taxon equally well.
+"""Makes every group see each feature equally well.
 
 Counting noise and zeros weaken correlations. Where a taxon is rarer or the sequencing shallower, its
-edges would look weaker although nothing was rewired. So each taxon is measured down, in every group, to
-the group that shows it worst.
+edges would look weaker although nothing was rewired. So each feature is measured down, in every group, to
+the group that shows it worst. That takes chance, so the test averages over several draws of it.
 """
 
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
-from q2_micronet.core.runtime import SERIAL
+from q2_micronet.core.discretize import discretize
+from q2_micronet.core.runtime import SERIAL, Workers
 from q2_micronet.core.study import Study
-from q2_micronet.core.study.limits import MIN_FEATURES
+from q2_micronet.core.study.design import Design
+from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.core.study.units import read_units
 from q2_micronet.errors import InputError
-from q2_micronet.resampling.groups.arrangements import members_of
+from q2_micronet.resampling.groups.labels import Groups
 from q2_micronet.resampling.groups.zeros import match_zeros
 
-# A taxon is tested only if every group has it in this many samples.
+# A feature is tested only if every group has it in this many samples.
 LEAST_PRESENT = 3
 
+_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 4, 2, 2_000_000
 _THINNING_ROUNDS = 6
 _MOST_READS = 1e15
 
 
-def match_groups(study: Study, groups: np.ndarray, rng: np.random.Generator) -> tuple[Study, np.ndarray]:
-    """Return the study of the features that all groups show, and which of the features these are."""
-    members = members_of(groups)
-    units = np.arange(len(groups)) if study.design.subjects is None else study.design.subjects
-    subjects = [np.unique(units[samples], return_inverse=True)[1] for samples in members]
-    tables, tested = [], []
-    for table in study.tables:
-        kept = (
-            np.min([np.count_nonzero(table.values[:, m], axis=1) for m in members], axis=0) >= LEAST_PRESENT
-        )
-        kept &= kept.sum() >= MIN_FEATURES
-        tested.append(kept)
-        if kept.any():
-            reads = table.values[kept] / read_units(table.values, SERIAL)
-            counts = np.rint(np.minimum(reads, _MOST_READS)).astype(np.int64)
-            parts = match_zeros(_thin([counts[:, m] for m in members], rng), subjects, rng)
-            for samples, part in zip(members, parts, strict=True):
-                counts[:, samples] = part
-            tables.append(replace(table, values=counts.astype(float), feature_ids=table.feature_ids[kept]))
-    if not tables:
+def matched_scores(
+    study: Study, groups: Groups, weights: np.ndarray, rng: np.random.Generator, pool: Workers
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return which features can be tested, their scores (features, draws, samples), and the share zeroed.
+
+    In each group, a row is clear of the covariates and has a weighted variance of 1.
+    """
+    members, (p, n) = groups.members(), study.shape()
+    draws = min(max(_MOST_CELLS // (p * n), _FEWEST_DRAWS), _DRAWS)
+    quality = np.hstack([[_quality(table.take(samples)) for samples in members] for table in study.tables])
+    tested = quality.min(axis=0) > 0
+    if tested.sum() < 2:
         raise InputError(
-            f"The groups have too little in common to compare. The test needs {MIN_FEATURES} features "
-            f"that are each found in at least {LEAST_PRESENT} samples of every group. Compare fewer "
-            "groups, lower min_prevalence, or merge features with `qiime taxa collapse`."
+            "The groups have too little in common to compare. The test needs features that vary, and are "
+            f"found in at least {LEAST_PRESENT} samples, in every group. Compare fewer groups, lower "
+            "min_prevalence, or set `rank`."
         )
-    return Study(tuple(tables), study.design), np.concatenate(tested)
+    tables, zeroed = zip(
+        *(_match_counts(t, members, study.design, draws, rng) for t in study.tables), strict=True
+    )
+    design = _within_groups(study.design, groups)
+    scores = np.stack(
+        [discretize(Study(drawn, design), pool).values[tested] for drawn in zip(*tables, strict=True)], axis=1
+    )
+    # Values that have only an order cannot be thinned, so noise takes the place of what one group sees more.
+    signal = quality[:, tested] / quality[:, tested].min(axis=0)
+    for samples, excess in zip(members, signal, strict=True):
+        part = _standardized(scores[..., samples], weights[samples])
+        noisy = np.flatnonzero(excess > 1.001)
+        noise = rng.standard_normal(part[noisy].shape) * np.sqrt(excess[noisy] - 1)[:, None, None]
+        part[noisy] = _standardized(part[noisy] + noise, weights[samples])
+        scores[..., samples] = part
+    # What the matching or the covariates leave nothing of in one group is compared in none.
+    scores *= np.all([scores[..., samples].any(axis=2) for samples in members], axis=0)[..., None]
+    return tested, scores, float(np.concatenate(zeroed)[tested].mean())
 
 
-def _thin(parts: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
-    """Drop reads at random until each taxon's counts are no higher in any group than in the lowest."""
+def _quality(table: PreparedTable) -> np.ndarray:
+    """Return the share of a normal variable that each row's ties and gaps leave. Counts get 1 or 0."""
+    if table.scale == "abundance":
+        return (np.count_nonzero(table.values, axis=1) >= LEAST_PRESENT).astype(float)
+    shares = np.zeros(len(table.values))
+    for j, row in enumerate(table.values):
+        counts = np.unique(row[~np.isnan(row)], return_counts=True)[1]
+        if counts.sum() - counts.max(initial=0) >= LEAST_PRESENT:
+            density = np.exp(-(ndtri(np.append(0, np.cumsum(counts)) / counts.sum()) ** 2) / 2)
+            shares[j] = np.sum(np.diff(density) ** 2 / counts) * counts.sum() ** 2 / (2 * np.pi * len(row))
+    return shares
+
+
+def _standardized(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Give each row a weighted mean of 0 and variance of 1, or make it 0 if it hardly varies."""
+    weights = (weights / weights.sum()).astype(np.float32)
+    scores = scores - (scores @ weights)[..., None]
+    spread = np.sqrt(scores**2 @ weights)[..., None]
+    return scores / np.where(spread > 1e-3, spread, np.inf)
+
+
+def _within_groups(design: Design, groups: Groups) -> Design:
+    """Return the design in which each group has its own mean and its own effect of every covariate."""
+    design, columns = design if groups.trend is None else design.given(groups.trend / len(groups.trend)), []
+    for samples in groups.members():
+        basis = design.take(samples).basis()
+        columns.append(np.zeros((len(groups.codes), basis.shape[1])))
+        columns[-1][samples] = basis
+    return Design(np.hstack(columns))
+
+
+def _match_counts(
+    table: PreparedTable, members: list[np.ndarray], design: Design, draws: int, rng: np.random.Generator
+) -> tuple[list[PreparedTable], np.ndarray]:
+    """Return tables in which reads are dropped, and then zeros added, until the groups' counts are alike.
+
+    Also return the largest share of each taxon's counts in a group that were made zeros.
+    """
+    if table.scale != "abundance":
+        return [table] * draws, np.zeros(len(table.values))
+    reads = np.minimum(table.values / read_units(table.values, SERIAL), _MOST_READS)
+    parts = [np.rint(reads[:, samples]).astype(np.int64) for samples in members]
+    thinned = [
+        rng.binomial(np.tile(part, (draws, 1)), np.tile(share, draws)[:, None])
+        for part, share in zip(parts, _shares_to_keep(parts, rng), strict=True)
+    ]
+    units = np.arange(reads.shape[1]) if design.subjects is None else design.subjects
+    subjects = [np.unique(units[samples], return_inverse=True)[1] for samples in members]
+    matched = match_zeros(thinned, subjects, rng)
+    before, after = (np.array([np.count_nonzero(part, axis=1) for part in own]) for own in (thinned, matched))
+    zeroed = ((before - after) / np.maximum(before, 1)).max(axis=0).reshape(draws, -1).mean(axis=0)
+    counts = np.hstack(matched)[:, np.argsort(np.concatenate(members))]
+    return [replace(table, values=np.ascontiguousarray(c, float)) for c in np.split(counts, draws)], zeroed
+
+
+def _shares_to_keep(parts: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    """Return (groups, taxa): the share of its reads at which a taxon is as rare as in any group."""
     prevalence = np.min([(part > 0).mean(axis=1) for part in parts], axis=0)
     target = np.min([_level(part, prevalence) for part in parts], axis=0)
+    kept = np.ones((len(parts), len(target)))
     for _ in range(_THINNING_ROUNDS):
         shares = [np.exp(np.minimum(target - _level(part, prevalence), 0)) for part in parts]
         parts = [rng.binomial(part, share[:, None]) for part, share in zip(parts, shares, strict=True)]
-    return parts
+        kept *= shares
+    return kept
 
 
 def _level(counts: np.ndarray, prevalence: np.ndarray) -> np.ndarray:

@@ -1,27 +1,21 @@
-"""Permutation tests of the whole network, each pair and each taxon."""
+"""From the permutations' evidence to what changed: the network, then its modules, taxa and pairs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from q2_micronet.core.runtime import Workers
-from q2_micronet.resampling.groups.arrangements import Arrangements, members_of, share_as_large
-from q2_micronet.resampling.groups.contrasts import Residuals
+from q2_micronet.resampling import Batch
+from q2_micronet.resampling.groups.contrasts import least_evidence, lowered
 
-# A taxon's edges are expected to hold this many changes, if the groups differ at all.
-_CHANGES_A_TAXON = 0.25
-_LEAST_TOTAL = 0.1
-
-# Positions, and their evidence; that of the others is 0.
-_Evidence = tuple[np.ndarray, np.ndarray]
+CHANGES = ("cohesion", "ties", "taxa")
 
 
 @dataclass(frozen=True)
 class Tests:
     """One family of tests."""
 
-    evidence: np.ndarray
+    evidence: np.ndarray  # log Bayes factors
     p_value: np.ndarray
     q_value: np.ndarray
 
@@ -30,64 +24,96 @@ class Tests:
 class Rewiring:
     """The tests of the tested features. Pairs are all of theirs, in the order of `ends`."""
 
-    totals: (
-        np.ndarray
-    )  # (arrangements,), the evidence over all pairs, about 1 by chance; the study's is first
+    tested: np.ndarray  # (features of the study,), bool
+    totals: np.ndarray  # (arrangements,), in standard deviations above chance; the study's own is first
     p_value: float
-    ends: tuple[np.ndarray, np.ndarray]
-    partial: np.ndarray  # (groups, pairs)
-    pairs: Tests
+    smallest_p: float
+    exhaustive: bool
+    decks: np.ndarray  # as in `Arrangements`
+    subjects: np.ndarray  # (samples,), declared or found
+    found_subjects: bool
+    found_batches: bool
+    modules: Tests
+    members: np.ndarray  # (modules, features), bool
+    cohesion: np.ndarray  # (groups, modules), the mean correlation of the members
+    change: np.ndarray  # (modules,), the likeliest of `CHANGES`
+    partner: np.ndarray  # (modules,), the module to which its ties changed most
     taxa: Tests
+    pairs: Tests
+    ends: tuple[np.ndarray, np.ndarray]
+    correlations: np.ndarray  # (groups, pairs), plain or partial
+
+    def monte_carlo_error(self) -> float:
+        """Return the standard error that `p_value` has from trying only some of the arrangements."""
+        return 0.0 if self.exhaustive else (self.p_value * (1 - self.p_value) / (len(self.totals) - 1)) ** 0.5
 
 
-def find_rewiring(direct: Residuals, plain: Residuals, arrangements: Arrangements, pool: Workers) -> Rewiring:
-    """Set the study's own evidence of change against that of every arrangement.
+def find_rewiring(batches: Sequence[Batch]) -> Rewiring:
+    """Set the study's own evidence against that of all batches of `GroupTest.run`.
 
-    Pairs and taxa are judged by their `direct` associations. The whole network is judged by its `plain`
-    correlations too, which show a guild that forms in one group better than its many faint edges do.
+    No q-value is under that of the level above, so nothing is named in a network that did not change.
     """
-    ends, n_taxa = direct.ends, direct.n_features
-
-    def gains(evidence: np.ndarray) -> np.ndarray:
-        """These add up to the log likelihood ratio of a network whose pairs each may have changed."""
-        return np.logaddexp(0, evidence.astype(float) + np.log(_CHANGES_A_TAXON / n_taxa))
-
-    def weigh(groups: np.ndarray) -> tuple[_Evidence, _Evidence, list[float]]:
-        own, marginal = (residuals.contrast(members_of(groups)) for residuals in (direct, plain))
-        gain = gains(own.evidence)
-        of_taxa = np.bincount(np.append(ends[0][own.pairs], ends[1][own.pairs]), np.tile(gain, 2), n_taxa)
-        totals = [gain.sum(), gains(marginal.evidence).sum()]
-        return (own.pairs.astype(np.int32), own.evidence), (np.arange(n_taxa), of_taxa), totals
-
-    by_pair, by_taxon, sums = zip(
-        *pool.map(weigh, arrangements.groups, "Permutations of the edges"), strict=True
+    first = batches[0]
+    totals, modules, taxa = (
+        np.hstack([first[name][:, :1], *(batch[name][:, 1:] for batch in batches)])
+        for name in ("totals", "modules", "taxa")
     )
-    totals = np.mean(sums / np.maximum(np.median(sums, axis=0), _LEAST_TOTAL), axis=1)
-    partial = direct.contrast(members_of(arrangements.groups[0])).partial.clip(-1, 1)
-    pair_tests, taxon_tests = _test_family(by_pair, len(ends[0])), _test_family(by_taxon, n_taxa)
-    return Rewiring(totals, float(share_as_large(totals)), ends, partial, pair_tests, taxon_tests)
+    count, members = totals.shape[1], first["members"]
+    signs = np.vstack([totals, np.log(modules.sum(axis=0) + 1e-9), np.log(taxa.sum(axis=0))])
+    totals = np.max(
+        (signs - signs.mean(axis=1, keepdims=True)) / (signs.std(axis=1, keepdims=True) + 1e-2), axis=0
+    )
+    p_value = float(np.mean(totals >= totals[0] - 1e-3))
+
+    def test(evidence: np.ndarray, floor: np.ndarray | float) -> Tests:
+        as_large = np.count_nonzero(evidence[:, 1:] >= lowered(evidence[:, :1]), axis=1)
+        return _test_family(evidence[:, 0], as_large, evidence[:, 1:].ravel(), count, floor)
+
+    module_tests = test(modules, p_value)
+    taxon_tests = test(taxa, np.maximum(module_tests.q_value @ members, p_value))
+    ends, pairs = np.tril_indices(len(taxa), -1), first["pairs"]
+    floor = np.minimum(*(taxon_tests.q_value[end] for end in ends))
+    floor[lowered(pairs) <= least_evidence(len(pairs))] = 1
+    as_large = np.sum([batch["pairs_as_large"] for batch in batches], axis=0)
+    by_chance = np.concatenate([batch["pairs_by_chance"] for batch in batches])
+    # A change in cohesion shows in the taxa too, so they count as the change only if they show far more.
+    change = np.array(CHANGES)[(first["ways"] ** np.array([[1], [1], [0.5]])).argmax(axis=0)]
+    return Rewiring(
+        first["tested"],
+        totals,
+        p_value,
+        float(first["smallest_p"]),
+        bool(first["exhaustive"]),
+        first["decks"],
+        first["subjects"],
+        bool(first["found_subjects"]),
+        bool(first["found_batches"]),
+        module_tests,
+        members,
+        first["cohesion"],
+        change,
+        np.array([row.argmax() for row in first["ties"]], dtype=int),
+        taxon_tests,
+        _test_family(pairs, as_large, by_chance, count, floor),
+        ends,
+        first["correlations"],
+    )
 
 
-def _test_family(arrangements: Sequence[_Evidence], size: int) -> Tests:
-    """Test the `size` positions of the first arrangement.
+def _test_family(
+    own: np.ndarray, as_large: np.ndarray, by_chance: np.ndarray, count: int, floor: np.ndarray | float
+) -> Tests:
+    """Test the study's `own` evidence against what the other of `count` arrangements gave `by_chance`.
 
     The false discovery rate at a cut is the mean number of statistics that an arrangement puts above it,
     over the study's own number. Pooled so, it is not held back by the smallest possible p-value.
     """
-    own = np.zeros(size)
-    own[arrangements[0][0]] = arrangements[0][1]
-    cuts = own * (1 - 1e-5)  # equal arrangements may differ by rounding
-    found = np.flatnonzero(own > 0)
-    found = found[np.argsort(own[found])]
-    rising = cuts[found]
-    matched, passed = np.zeros(size), np.zeros(len(found) + 1)
-    for positions, evidence in arrangements:
-        matched[positions] += evidence >= cuts[positions]
-        passed += np.bincount(np.searchsorted(rising, evidence, side="right"), minlength=len(passed))
-    by_chance = np.cumsum(passed[::-1])[::-1][1:] / len(arrangements)
+    order = np.argsort(own)
+    found, false = (
+        len(v) - np.searchsorted(v, lowered(own[order])) for v in (own[order], np.sort(by_chance))
+    )
     # A finding does not count towards its own cut, or a short list would too often end in a false one.
-    rates = by_chance / np.maximum(len(found) - np.searchsorted(rising, rising) - 1, 1)
-    p_value, q_value = np.ones((2, size))
-    p_value[found] = matched[found] / len(arrangements)
-    q_value[found] = np.minimum.accumulate(rates).clip(p_value[found], 1)
-    return Tests(own, p_value, q_value)
+    q_value = np.empty(len(own))
+    q_value[order] = np.minimum.accumulate((false + found) / count / np.maximum(found - 1, 1))
+    p_value = (as_large + 1) / count
+    return Tests(np.log(own.astype(float)).round(3), p_value, np.maximum(q_value, floor).clip(p_value, 1))

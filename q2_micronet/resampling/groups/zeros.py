@@ -8,8 +8,8 @@ import itertools
 
 import numpy as np
 
-# A gap in prevalence within this many standard errors stays: permuted groups have such gaps too.
-_CHANCE_GAP = 2.0
+# This many standard errors of a gap in prevalence are put down to chance: permuted groups have gaps too.
+_CHANCE_GAP = 1.25
 # How far chance, and not a low count, decides which cells become zeros: from hardly at all to wholly.
 _BLURS = (1e-6, 0.35, 0.7, 1, 1.5, 2.5, 100)
 # The share of that chance that all samples of a subject have in common.
@@ -28,7 +28,8 @@ def match_zeros(
     gaps = prevalence - prevalence[sparsest]
     matched = []
     for part, codes, gap, own_variance in zip(parts, subjects, gaps, variance, strict=True):
-        rows = gap > _CHANCE_GAP * np.sqrt(own_variance + variance[sparsest])
+        gap = gap - _CHANCE_GAP**2 * (own_variance + variance[sparsest]) / np.maximum(gap, 1e-9)
+        rows = gap * len(codes) > 0.5
         matched.append(part.copy())
         if rows.any():
             matched[-1][rows] = _add_zeros(part[rows], codes, gap[rows], marks[rows], rng)

@@ -1,98 +1,123 @@
-// The page of `compare-groups`: its permutation test, and the groups' networks.
-import { columnsFor, isChanged, NAMES, RUN_SETTINGS, SUMMARY_COLUMNS, TABLES, tabulate } from "compare/common.js";
+// The page of `compare-groups`: its permutation tests, and the groups' networks.
+import { across, columnsFor, isChanged, NAMES, RUN_SETTINGS, TABLES, tabulate } from "compare/common.js";
 import { showComparison } from "compare/comparison.js";
-import { byId, DATA, element, facts, paragraph, warning } from "shell/dom.js";
+import { drawChanges, TESTED } from "compare/groups-changes.js";
+import { byId, DATA, element, facts, paragraph, remark, warning } from "shell/dom.js";
 import { downloadLink } from "shell/download.js";
 import { bars, markAt, plot } from "shell/plot.js";
 import { GREY } from "shell/style.js";
 import { counted, format, percent, shorten } from "shell/text.js";
-import { known, largest } from "shell/values.js";
+import { known, largest, smallest } from "shell/values.js";
 
+const [WHOLE] = TABLES.global;
+const LEVEL = DATA.run.significance;
+const CHANGED = Object.fromEntries(["modules", "taxa", "edges"].map((name) => [name, TABLES[name].filter(isChanged)]));
 const TEST_COLUMNS = [
-  { key: "evidence", label: "Evidence", help: "How strongly the data suggest a change; 0 is not at all" },
+  { key: "evidence", label: "Evidence", help: "The log of the odds for a change; under 0 is none" },
   { key: "p_value", label: "p", help: "The share of the arrangements with as much evidence" },
-  { key: "q_value", label: "q", help: "The expected share of false findings among those with as much evidence" },
+  { key: "q_value", label: "q", help: "The expected share of false findings; never under that of the level above" },
 ];
 
-function describeShuffling({ arrangements, all_enumerated }) {
+function describeShuffling() {
   const { wholeSubjects, splitSubjects, subjects } = DATA.test;
   const moves = [
     wholeSubjects && `${subjects ? counted(wholeSubjects, "whole subject") : "the samples"} among the groups`,
-    splitSubjects && `the samples within each of ${counted(splitSubjects, "subject")}`,
+    splitSubjects && `the samples within ${counted(splitSubjects, "subject or series", "subjects or series")}`,
   ];
-  const count = all_enumerated
-    ? `All ${format(arrangements)} possible arrangements were tried`
-    : `The test made ${counted(arrangements - 1, "random permutation")}`;
-  return `${count}, shuffling ${moves.filter(Boolean).join(", and ")}.`;
+  const count = WHOLE.all_enumerated
+    ? `All ${format(WHOLE.arrangements)} possible arrangements were tried`
+    : `The test made ${counted(WHOLE.arrangements - 1, "random permutation")}`;
+  return [
+    `${count}, shuffling ${moves.filter(Boolean).join(", and ")}.`,
+    DATA.test.foundSubjects && "Samples that were found to go together count as one subject.",
+    DATA.test.foundBatches && "Batches or habitats that were found within the groups were adjusted for.",
+    WHOLE.test === "trend" && `“${DATA.run.group_column}” is a number, so it was tested as a trend.`,
+  ];
 }
 
-function verdict({ p_value, smallest_possible_p, all_enumerated }, changed) {
-  const { significance } = DATA.run;
-  if (smallest_possible_p > significance) {
+function describeChange(module) {
+  if (module.change === "ties") return `changed its ties to module ${module.partner}`;
+  if (module.change === "taxa") return "has taxa that changed their links";
+  const cohesion = across(module, "cohesion");
+  const [tight, loose] = [largest, smallest].map((pick) => NAMES[cohesion.indexOf(pick(cohesion))]);
+  return `is tighter in ${tight} than in ${loose}`;
+}
+
+function verdict() {
+  const { p_value, smallest_possible_p, all_enumerated, monte_carlo_error } = WHOLE;
+  if (smallest_possible_p > LEVEL) {
     const remedy = all_enumerated ? "The study has too few subjects or samples." : "Ask for more permutations.";
     return [
-      paragraph("This test cannot show a difference."),
+      paragraph(`This test cannot show a difference at the significance level of ${format(LEVEL)}.`),
       warning(`Its smallest possible p-value is ${format(smallest_possible_p)}. ${remedy}`),
     ];
   }
-  if (p_value > significance) {
-    return [
-      paragraph(`No evidence that the networks differ (p = ${format(p_value)}).`),
-      paragraph(
-        "That does not show them to be the same. An edge that is drawn in one group only has often just missed the cut in another.",
-      ),
-    ];
+  const near = Math.abs(p_value - LEVEL) < 3 * monte_carlo_error;
+  const error = near ? ` ± ${format(Number(monte_carlo_error.toPrecision(1)))}` : "";
+  const result = `at the significance level of ${format(LEVEL)} (p = ${format(p_value)}${error}).`;
+  const doubt = near && warning("That Monte Carlo error (±) reaches the level. More permutations would settle it.");
+  if (p_value > LEVEL) {
+    const caution = "That does not show them to be the same. An edge of one group often just misses the cut in another.";
+    return [paragraph(`No evidence that the networks differ ${result}`), doubt, paragraph(caution)];
   }
-  const found = `${counted(changed.edges, "edge")} and ${counted(changed.taxa, "taxon", "taxa")} changed, at a false discovery rate of ${format(significance)}.`;
+  const { modules, taxa, edges } = CHANGED;
+  const counts = `${counted(modules.length, "module")}, ${counted(taxa.length, "taxon", "taxa")} and ${counted(edges.length, "pair")}`;
+  const clearest = modules
+    .slice(0, 5)
+    .map((row) => element("li", {}, `Module ${row.module} (${shorten(row.labels, 70)}) ${describeChange(row)}.`));
   return [
-    paragraph(`The networks differ (p = ${format(p_value)}).`),
+    paragraph(`The networks differ ${result}`),
+    doubt,
     paragraph(
-      changed.edges || changed.taxa
-        ? found
-        : "The difference is spread out: no single edge or taxon stands out from chance.",
+      modules.length || taxa.length
+        ? `${counts} changed, each at a false discovery rate of ${format(LEVEL)}.`
+        : "The difference is spread out: no single module, taxon or pair stands out from chance.",
     ),
+    element("ul", {}, clearest),
   ];
 }
 
 function showTest() {
-  const [whole] = TABLES.global;
-  const changed = { edges: TABLES.edges.filter(isChanged).length, taxa: TABLES.taxa.filter(isChanged).length };
   byId("next-step").replaceChildren("The ", element("a", { href: "#test" }, "permutation test"), " allows for both.");
   facts(byId("test-facts"), [
     ["Groups by", DATA.run.group_column],
-    ["p-value", whole.p_value],
-    ["Smallest possible", whole.smallest_possible_p],
+    ["p-value", WHOLE.p_value],
+    ["Smallest possible", WHOLE.smallest_possible_p],
     ["Taxa tested", TABLES.taxa.filter((taxon) => known(taxon.p_value)).length],
-    ["Changed edges", changed.edges],
-    ["Changed taxa", changed.taxa],
+    ["Changed modules", CHANGED.modules.length],
+    ["Changed taxa", CHANGED.taxa.length],
+    ["Changed pairs", CHANGED.edges.length],
   ]);
   byId("verdict").append(
-    ...verdict(whole, changed),
-    paragraph(describeShuffling(whole), " ", downloadLink("global.tsv")),
+    ...verdict().filter(Boolean),
+    remark(describeShuffling().filter(Boolean).join(" "), " ", downloadLink("global.tsv")),
   );
-  tabulate("statistics", [
-    { key: "statistic", label: "Statistic", format: (name) => SUMMARY_COLUMNS.find(({ key }) => key === name).label },
-    ...NAMES.map((name) => ({
-      key: `observed (${name})`,
-      label: shorten(name, 20),
-      format: (value, row) => `${format(value)} (${format(row[`expected (${name})`])})`,
-    })),
-    { key: "p_value", label: "p" },
-    { key: "q_value", label: "q" },
-  ]);
+  const columns = [
+    { key: "module", label: "Module" },
+    { key: "size", label: "Size" },
+    { key: "labels", label: "Members", format: (labels) => shorten(labels, 60) },
+    ...columnsFor("cohesion", "Cohesion"),
+    { key: "change", label: "Change", format: (_, row) => (isChanged(row) ? describeChange(row) : "none shown") },
+    ...TEST_COLUMNS,
+  ];
+  const show = (module) => {
+    drawChanges(module);
+    byId("modules").scrollIntoView();
+  };
+  tabulate("modules", columns, { onClick: show });
+  drawChanges();
 }
 
 function plotPermutations() {
-  const [{ evidence }] = TABLES.global;
   const { permuted } = DATA.test;
-  const end = Math.max(largest(permuted), evidence) || 1;
+  const [start, end] = [smallest([...permuted, WHOLE.evidence, 0]), largest([...permuted, WHOLE.evidence, 1])];
   return plot(
     byId("permutations"),
-    [bars(permuted, 0, Math.max(largest(permuted), end / 4), 40, GREY)],
+    [bars(permuted, start, largest([...permuted, end / 4]), 40, GREY)],
     {
-      ...markAt(evidence, "This study"),
-      height: 400,
-      xaxis: { title: { text: "Evidence of rewiring (1 is typical of chance)" }, range: [0, 1.08 * end] },
+      ...markAt(WHOLE.evidence, "This study"),
+      height: 280,
+      xaxis: { title: { text: "Evidence, in standard deviations above chance" }, range: [start - 0.2, 1.08 * end] },
       yaxis: { title: { text: "Permutations" } },
     },
     { settings: RUN_SETTINGS, note: `Bars are ${counted(permuted.length, "permutation")} of the groups.` },
@@ -102,15 +127,16 @@ function plotPermutations() {
 showTest();
 plotPermutations();
 showComparison({
-  taxonColumns: [...columnsFor("prevalence", "Prevalence", { format: percent }), ...TEST_COLUMNS],
-  taxonSort: "evidence",
-  edgeColumns: [...columnsFor("partial_correlation", "Tested"), ...TEST_COLUMNS],
-  remarks: [
-    DATA.run.method !== "adaptive" &&
-      "That method also made the networks behind the summary statistics. The other tests compare partial correlations, which need no network.",
+  taxonColumns: [
+    ...columnsFor("prevalence", "Prevalence", { format: percent }),
+    { key: "module", label: "Module" },
+    ...TEST_COLUMNS,
   ],
+  taxonSort: "evidence",
+  edgeColumns: [...columnsFor(TESTED, "Tested"), ...TEST_COLUMNS],
+  remarks: [DATA.run.method !== "adaptive" && "The tests and their modules are those of the adaptive method."],
 });
 byId("edge-notes").append(
-  " “Tested” is the partial correlation that the test compares, after the groups were matched.",
+  ` “Tested” is the ${TESTED.replace("_", " ")} that the test compares, after the groups were matched.`,
   " A pair can change without being an edge in any group.",
 );

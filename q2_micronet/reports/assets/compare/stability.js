@@ -29,10 +29,12 @@ function showStability(reveal) {
     ["Median Jaccard index", median(overSplits("jaccard"))],
     ["Median KS distance of degrees", median(overSplits("degree_ks"))],
   ]);
-  const { subjects } = DATA.run;
-  const unit = subjects
-    ? `The ${format(subjects)} subjects were split, each with all its samples.`
-    : "The samples were split as if independent. If any subject has several, give the subject column.";
+  const [{ first_samples, second_samples }] = splits;
+  const sets = DATA.parts === DATA.run.subjects ? "subjects" : "sets of samples that go together";
+  const unit =
+    DATA.parts < first_samples + second_samples
+      ? `The ${format(DATA.parts)} ${sets} were split, each with all its samples.`
+      : "The samples were split one by one. If any subject has several, give the subject column.";
   byId("stability-notes").append(paragraph(unit));
   if (!overSplits("jaccard").length) {
     const text = "No half has any edge: halves of this study are too small to show its associations, if it has any.";

@@ -1,0 +1,68 @@
+"""The pipelines of `compare_groups` and `stability` give what the plain functions do."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import qiime2
+from qiime2.plugins.micronet import actions
+
+import q2_micronet
+from q2_micronet.actions.batches import split_samples, summarize_stability
+from q2_micronet.errors import InputError
+
+
+@pytest.fixture
+def runs(as_table, planted_counts):
+    """The table, and each pipeline's other arguments and batch size."""
+    planted_counts[1, :150] = planted_counts[1, 149::-1].copy()
+    table = as_table(planted_counts)
+    frame = pd.DataFrame({"group": np.repeat(["a", "b"], 150)}, pd.Index(table.ids(), name="id"))
+    groups = {"metadata": qiime2.Metadata(frame), "group_column": "group", "permutations": 39}
+    return table, {"compare_groups": (groups, 20), "stability": ({"splits": 3}, 2)}
+
+
+def check(runs, folder, call):
+    table, pipelines = runs
+    artifact = qiime2.Artifact.import_data("FeatureTable[Frequency]", table)
+    for name, (arguments, size) in pipelines.items():
+        getattr(q2_micronet, name)(folder / name, table, **arguments)
+        results = call(getattr(actions, name), table=artifact, batch_size=size, **arguments)
+        results.visualization.export_data(folder / "pipeline" / name)
+        tables = list((folder / name).glob("*.tsv"))
+        assert len(tables) >= 6
+        for path in tables:
+            assert path.read_bytes() == (folder / "pipeline" / name / path.name).read_bytes()
+
+
+def test_batches_do_not_change_the_result(runs, tmp_path):
+    check(runs, tmp_path, lambda pipeline, **arguments: pipeline(**arguments))
+
+
+def test_parsl_gives_the_same_result(runs, tmp_path, monkeypatch):
+    if not hasattr(actions.stability, "parallel"):
+        pytest.skip("this release of QIIME 2 has no parallel pipelines")
+    import parsl
+    from qiime2.sdk.parallel_config import ParallelConfig
+
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # parsl's scripts
+    # Without an address, parsl listens on every interface and asks outside hosts for its own.
+    executors = [parsl.HighThroughputExecutor("default", address="127.0.0.1", max_workers_per_node=2)]
+    config = parsl.Config(executors, run_dir=str(tmp_path), strategy="none", usage_tracking=False)
+    cache = qiime2.Cache(tmp_path / "cache")
+    with cache, cache.create_pool("recycle"), ParallelConfig(config):
+        check(runs, tmp_path, lambda pipeline, **arguments: pipeline.parallel(**arguments)._result())
+    assert any("Completed executor task" in path.read_text() for path in tmp_path.rglob("worker_*.log"))
+
+
+def test_missing_repeated_and_foreign_batches_are_refused(runs, tmp_path):
+    table, _ = runs
+    first, second = (split_samples(table, 2, batch, 1) for batch in (1, 2))
+    for batches, seed in (([first], 0), ([first, first, second], 0), ([first, second], 1)):
+        with pytest.raises(InputError, match="each batch of one run once"):
+            summarize_stability(tmp_path, table, batches, random_seed=seed)
+    with pytest.raises(InputError, match="no batch 3"):
+        split_samples(table, 2, 3, 1)
