@@ -1,5 +1,7 @@
 """The page of `compare_groups`."""
 
+import re
+
 import biom
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ def test_a_significant_change_is_told_drawn_and_listed(planted_study, tmp_path, 
     compare_groups(tmp_path, table, metadata_of(table, group=HALVES), "group", permutations=39)
     page = read(tmp_path, charts=True)
     assert "differ at the significance level of 0.05 (p = 0.025 ± 0.03)" in page.inner_text("#verdict")
-    assert "(t2; t3) is tighter in <b>ill than in =well" in page.inner_text("#verdict")
+    assert re.search("of t[23] and t[23], is tighter in <b>ill than in =well", page.inner_text("#verdict"))
     assert "39 permutations" in page.figure("#permutations").caption()
     assert page.save("#modules-table a.button")[1] == (tmp_path / "modules.tsv").read_bytes()
 

@@ -76,8 +76,8 @@ def find_rewiring(batches: Sequence[Batch]) -> Rewiring:
     floor[lowered(pairs) <= least_evidence(len(pairs))] = 1
     as_large = np.sum([batch["pairs_as_large"] for batch in batches], axis=0)
     by_chance = np.concatenate([batch["pairs_by_chance"] for batch in batches])
-    # A change in cohesion shows in the taxa too, so they count as the change only if they show far more.
-    change = np.array(CHANGES)[(first["ways"] ** np.array([[1], [1], [0.5]])).argmax(axis=0)]
+    # Any change shows in the taxa too, so they count as the change only if the odds are against the others.
+    change = np.array(CHANGES)[np.minimum(first["ways"], [[np.inf], [np.inf], [1]]).argmax(axis=0)]
     return Rewiring(
         first["tested"],
         totals,

@@ -35,6 +35,13 @@ function describeShuffling() {
   ];
 }
 
+/** A module's size, and the two members with the most evidence. */
+function describeMembers({ module, size }) {
+  const members = TABLES.taxa.filter((taxon) => taxon.module === module).sort((a, b) => b.evidence - a.evidence);
+  const [first, second] = members.map(({ label }) => shorten(label, 40));
+  return size > 2 ? `${first}, ${second} and ${size - 2} more` : `${first} and ${second}`;
+}
+
 function describeChange(module) {
   if (module.change === "ties") return `changed its ties to module ${module.partner}`;
   if (module.change === "taxa") return "has taxa that changed their links";
@@ -64,7 +71,7 @@ function verdict() {
   const counts = `${counted(modules.length, "module")}, ${counted(taxa.length, "taxon", "taxa")} and ${counted(edges.length, "pair")}`;
   const clearest = modules
     .slice(0, 5)
-    .map((row) => element("li", {}, `Module ${row.module} (${shorten(row.labels, 70)}) ${describeChange(row)}.`));
+    .map((row) => element("li", {}, `Module ${row.module}, of ${describeMembers(row)}, ${describeChange(row)}.`));
   return [
     paragraph(`The networks differ ${result}`),
     doubt,
@@ -94,8 +101,7 @@ function showTest() {
   );
   const columns = [
     { key: "module", label: "Module" },
-    { key: "size", label: "Size" },
-    { key: "labels", label: "Members", format: (labels) => shorten(labels, 60) },
+    { key: "labels", label: "Members", format: (_, row) => describeMembers(row) },
     ...columnsFor("cohesion", "Cohesion"),
     { key: "change", label: "Change", format: (_, row) => (isChanged(row) ? describeChange(row) : "none shown") },
     ...TEST_COLUMNS,
