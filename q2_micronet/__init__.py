@@ -14,6 +14,7 @@ _EXPORTS = {
     "actions.baseline": ["infer_baseline"],
     "actions.benchmark": ["benchmark_batch", "merge_benchmarks", "summarize_benchmark"],
     "actions.compare": ["compare_networks"],
+    "actions.core_network": ["summarize_study"],
     "actions.discretize": ["discretize"],
     "actions.dynamics": ["infer_dynamics"],
     "actions.evaluate": ["evaluate"],

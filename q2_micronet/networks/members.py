@@ -1,5 +1,6 @@
 """A network's taxa as found in a feature table, and what its modules amount to in each sample."""
 
+import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -15,13 +16,15 @@ from q2_micronet.core.study import prepare_study
 from q2_micronet.core.study.table import SparseTable
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.networks.node_statistics import annotate
+from q2_micronet.networks.ranks import ranks_of
 
 UNASSIGNED = "unassigned"
 
 
 @dataclass(frozen=True)
 class Members:
-    table: biom.Table
+    table: biom.Table  # at the network's rank
+    presence: bool  # whether that is all the table holds
     graph: nx.Graph
     rows: dict[str, int]  # the table's row of each node that it holds
     modules: dict[str, list[str]]  # every node of each module that has a taxon in the table, largest first
@@ -49,7 +52,8 @@ def find_members(table: biom.Table, graph: nx.Graph, min_size: int, pool: Worker
         )
     if min_size < 1:
         raise InputError(f"min_module_size must be 1 or more, not {min_size}.")
-    SparseTable.of(table)  # refuses negative and missing values
+    SparseTable.of(table)  # refuses negative and missing values, under the user's own IDs
+    table = _at_rank(table, graph) if "rank" in graph.graph else table
     if any(module is None for _, module in graph.nodes(data="module")):
         graph = graph.copy()
         annotate(graph, pool)
@@ -64,8 +68,7 @@ def find_members(table: biom.Table, graph: nx.Graph, min_size: int, pool: Worker
     if not shared:
         raise InputError(
             f"The table holds none of the network's taxa. It lists {name_some(row_of)}, but they are "
-            f"{name_some(taxa) or 'none'}. Give the table that the network was inferred from, collapsed "
-            "to the same rank."
+            f"{name_some(taxa) or 'none'}. Give the table that the network was inferred from."
         )
     own = max(shared, key=lambda name: (shared[name], name == graph.graph.get("main_table")))
     features = {node: feature for node, (name, feature) in taxa.items() if name == own}
@@ -78,7 +81,27 @@ def find_members(table: biom.Table, graph: nx.Graph, min_size: int, pool: Worker
         name for name, some in nodes.items() if len(some) >= min_size and not rows.keys().isdisjoint(some)
     ]
     kept.sort(key=lambda name: (-len(nodes[name]), len(name), name))
-    return Members(table, graph, rows, {name: nodes[name] for name in kept}, sorted(features.keys() - rows))
+    modules, presence = {name: nodes[name] for name in kept}, bool((table.matrix_data.data == 1).all())
+    return Members(table, presence, graph, rows, modules, sorted(features.keys() - rows))
+
+
+def _at_rank(table: biom.Table, graph: nx.Graph) -> biom.Table:
+    """Sum the features that make up each node, or drop the other ranks of a table that stacks several."""
+    ids = pd.Index(table.ids("observation").astype(str), dtype=object)
+    nodes = {str(facts.get("original_id", node)): facts for node, facts in graph.nodes(data=True)}
+    sum_of = {
+        feature: node for node, facts in nodes.items() for feature in json.loads(facts.get("members", "[]"))
+    }
+    if not sum_of:
+        left_out = {
+            id_ for omitted in json.loads(graph.graph.get("left_out", "[]")) for id_ in omitted["ids"]
+        }
+        lowest = ranks_of(ids, None).apply(pd.Series.last_valid_index, axis=1)
+        kept = ids.isin({*nodes, *left_out}) | (lowest == graph.graph["rank"]).to_numpy()
+        return table.filter(ids[kept], "observation", inplace=False) if kept.any() else table
+    codes, names = pd.factorize(ids.map(lambda id_: sum_of.get(id_, id_)))
+    sums = scipy.sparse.csr_matrix((np.ones(len(ids)), (codes, np.arange(len(ids))))) @ table.matrix_data
+    return biom.Table(sums, list(names), table.ids())
 
 
 def module_table(members: Members) -> biom.Table:
@@ -104,7 +127,8 @@ def module_scores(members: Members, pool: Workers) -> pd.DataFrame:
     rest = np.ones(table.shape[0])
     rest[own] = 0
     matrix = scipy.sparse.csr_matrix(table.matrix_data)
-    matrix = scipy.sparse.vstack([matrix[own], scipy.sparse.csr_matrix(rest @ matrix)])
+    rest = (rest @ matrix).clip(0, 1 if members.presence else None)
+    matrix = scipy.sparse.vstack([matrix[own], scipy.sparse.csr_matrix(rest)])
     try:
         study = prepare_study([biom.Table(matrix, [*map(str, own), "-1"], table.ids())], 0.0)
     except InputError as error:

@@ -10,14 +10,14 @@ import pandas as pd
 
 from q2_micronet.core.runtime import SERIAL
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks.members import find_members
+from q2_micronet.networks.members import Members, find_members
 
 
 @dataclass(frozen=True)
 class Observations:
     """Both frames have a row a sample and a column a node, and NaN where a value was not given."""
 
-    shares: pd.DataFrame  # of the taxa, in each sample's total
+    shares: pd.DataFrame  # of the taxa, in each sample's total; "present" or "absent" if that is all there is
     measured: pd.DataFrame  # numbers or categories
 
 
@@ -30,7 +30,7 @@ def observe(graph: nx.Graph, table: biom.Table | None, measurements: pd.DataFram
         )
     frames = {}
     if table is not None:
-        frames["table"] = _shares(graph, table)
+        frames["table"] = _shares(find_members(table, graph, 1, SERIAL))
     if measurements is not None:
         frames["measurements"] = _measured(graph, measurements)
     samples = json.loads(graph.graph.get("samples", "[]")) or next(iter(frames.values())).index.tolist()
@@ -48,10 +48,10 @@ def observe(graph: nx.Graph, table: biom.Table | None, measurements: pd.DataFram
     )
 
 
-def _shares(graph: nx.Graph, table: biom.Table) -> pd.DataFrame:
-    rows = find_members(table, graph, 1, SERIAL).rows
-    totals = table.sum("sample")
+def _shares(members: Members) -> pd.DataFrame:
+    table, rows, totals = members.table, members.rows, members.table.sum("sample")
     values = table.matrix_data.tocsr()[list(rows.values())].toarray() / np.where(totals > 0, totals, np.nan)
+    values = np.where(values > 0, "present", "absent") if members.presence else values
     return pd.DataFrame(values.T, table.ids().astype(str), list(rows))
 
 

@@ -1,12 +1,26 @@
 """Declares the actions that work on from a finished network."""
 
-from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
-from qiime2.plugin import Bool, Choices, Float, Int, List, Metadata, Plugin, Range, Str, TypeMatch
+from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, RelativeFrequency
+from qiime2.plugin import (
+    Bool,
+    Choices,
+    Float,
+    Int,
+    List,
+    Metadata,
+    Plugin,
+    Range,
+    Str,
+    TypeMap,
+    Visualization,
+)
 
+from q2_micronet.actions.core_network import FIXED, core_network, summarize_study
 from q2_micronet.actions.examples import networks as examples
 from q2_micronet.actions.filter_edges import LINK_CHOICES, SIGN_CHOICES, filter_edges
 from q2_micronet.actions.modules import describe_samples, relate, summarize_modules
-from q2_micronet.registration.common import Table, citations, parameters
+from q2_micronet.registration.common import citations, parameters
+from q2_micronet.registration.inference import CITATIONS, INPUT_DESCRIPTIONS, INPUTS, PARAMETERS, AnyTable
 from q2_micronet.types import Network, samples
 
 MODULES_AND_ROLES = [
@@ -67,18 +81,18 @@ def register(plugin: Plugin) -> None:
         citations=MODULES_AND_ROLES,
         examples={"strong_positive_edges": examples.strong_positive_edges},
     )
-    kind = TypeMatch([Frequency, RelativeFrequency])
+    given, summed = TypeMap({Frequency | PresenceAbsence: Frequency, RelativeFrequency: RelativeFrequency})
     plugin.methods.register_function(
         function=summarize_modules,
         name="Sum a feature table by module",
         description=(
             "Adds up the taxa of each module, as `taxa collapse` does for a rank. All other features share "
-            "the row `unassigned`, so each sample keeps its total."
+            "the row `unassigned`, so each sample keeps its total. Of presence, the taxa are counted."
         ),
-        inputs={"table": FeatureTable[kind], "network": Network},
+        inputs={"table": FeatureTable[given], "network": Network},
         input_descriptions=_INPUTS,
         **parameters(min_module_size=_MIN_MODULE_SIZE),
-        outputs=[("module_table", FeatureTable[kind])],
+        outputs=[("module_table", FeatureTable[summed])],
         output_descriptions={"module_table": "A row for each module: module_1, module_2 and so on."},
         examples={"table_by_module": examples.table_by_module},
     )
@@ -89,7 +103,7 @@ def register(plugin: Plugin) -> None:
             "Gives each sample's module scores, the size, density and connectedness of the subnetwork of "
             "its taxa, its positive and negative cohesion, and any hidden factors that `infer` found."
         ),
-        inputs={"table": Table, "network": Network},
+        inputs={"table": AnyTable, "network": Network},
         input_descriptions=_INPUTS,
         **parameters("threads", min_module_size=_MIN_MODULE_SIZE),
         outputs=[("sample_properties", samples.SampleProperties)],
@@ -104,7 +118,7 @@ def register(plugin: Plugin) -> None:
             "Tests each module against each variable, such as a disease or pH, and draws the effects as a "
             "heat map. A click on a cell shows the module's taxa and the samples behind it."
         ),
-        inputs={"table": Table, "network": Network},
+        inputs={"table": AnyTable, "network": Network},
         input_descriptions=_INPUTS,
         **parameters(
             "threads",
@@ -124,4 +138,48 @@ def register(plugin: Plugin) -> None:
         ),
         citations=[citations[key] for key in ("langfelder2008wgcna", "bell2002bias", "benjamini1995fdr")],
         examples={"modules_and_ph": examples.modules_and_ph},
+    )
+    metadata = (
+        Metadata,
+        "The sample metadata. The summary says which of its columns go with any hidden structure.",
+    )
+    plugin.visualizers.register_function(
+        function=summarize_study,
+        name="Say what a study supports",
+        description=(
+            "One step of core-network: says in plain words what was found, what hidden structure the samples "
+            "have and what to do next, with a paragraph of methods."
+        ),
+        inputs={"direct_network": Network, "associated_network": Network},
+        input_descriptions={
+            "direct_network": "A network from `infer`.",
+            "associated_network": "The network of the same study with `edges` set to associated.",
+        },
+        **parameters(metadata=metadata),
+        examples={"two_networks": examples.two_networks},
+    )
+    outputs = {
+        "direct_network": (Network, "The pairs that depend on each other given all others."),
+        "associated_network": (Network, "All pairs that go together, directly or not."),
+        "module_table": (FeatureTable[summed], "A row for each module. The summary says of which network."),
+        "sample_properties": (samples.SampleProperties, "Each sample's module scores, cohesion and factors."),
+        "summary": (Visualization, "Open this first: what the study supports, and what to do next."),
+        "direct_visualization": (Visualization, "The page of the direct network."),
+        "associated_visualization": (Visualization, "The page of the associated network."),
+    }
+    own = {name: entry for name, entry in PARAMETERS.items() if name not in FIXED}
+    plugin.pipelines.register_function(
+        function=core_network,
+        name="From a table to networks, modules and figures",
+        description=(
+            "Start here. Infers the direct and the associated network, sums the table by module, describes "
+            "each sample, draws both networks, and says in plain words what the study supports."
+        ),
+        inputs=INPUTS | {"table": FeatureTable[given]},
+        input_descriptions=INPUT_DESCRIPTIONS,
+        **parameters("random_seed", "threads", **own | {"metadata": metadata}),
+        outputs=[(name, kind) for name, (kind, _) in outputs.items()],
+        output_descriptions={name: text for name, (_, text) in outputs.items()},
+        citations=CITATIONS,
+        examples={"table_and_metadata": examples.table_and_metadata},
     )

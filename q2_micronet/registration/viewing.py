@@ -5,7 +5,8 @@ from qiime2.plugin import Metadata, Plugin
 
 from q2_micronet.actions.examples import viewing as examples
 from q2_micronet.actions.visualize import visualize
-from q2_micronet.registration.common import Table, parameters
+from q2_micronet.registration.common import parameters
+from q2_micronet.registration.inference import AnyTable
 from q2_micronet.registration.networks import MODULES_AND_ROLES
 from q2_micronet.types import Network
 
@@ -18,7 +19,7 @@ def register(plugin: Plugin) -> None:
             "Makes one page on which you can search, colour and filter the network, and download it as a "
             "figure. The page also shows the network's modules, hubs and robustness, and what was left out."
         ),
-        inputs={"network": Network, "taxonomy": FeatureData[Taxonomy], "table": Table},
+        inputs={"network": Network, "taxonomy": FeatureData[Taxonomy], "table": AnyTable},
         input_descriptions={
             "network": "The network to draw.",
             "taxonomy": "Names and colours the taxa. Not needed if the network was inferred with one.",

@@ -141,12 +141,10 @@ def _values(observed: Observations, ids: pd.Index, linked: np.ndarray) -> dict:
     rows = np.linspace(0, total - 1, count).round().astype(int)
     nodes = {}
     for position in linked.tolist():
-        if ids[position] in observed.shares:
-            shares = observed.shares[ids[position]].to_numpy()[rows]
-            nodes[position] = {
-                "shares": True,
-                "values": [float(f"{x:.3g}") if x else 0 for x in shares.tolist()],
-            }
-        elif ids[position] in observed.measured:
-            nodes[position] = {"shares": False, "values": observed.measured[ids[position]].iloc[rows]}
+        frame = observed.shares if ids[position] in observed.shares else observed.measured
+        if ids[position] in frame:
+            values = frame[ids[position]].to_numpy()[rows]
+            shares = frame is observed.shares and values.dtype == float
+            values = [float(f"{x:.3g}") if x else 0 for x in values.tolist()] if shares else values
+            nodes[position] = {"shares": shares, "values": values}
     return {"samples": observed.shares.index[rows], "total": total, "nodes": nodes}

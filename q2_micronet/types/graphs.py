@@ -58,7 +58,7 @@ _OF_GRAPH: dict[str, Callable] = (
 _NODE_NUMBERS = "prevalence mean_abundance degree in_degree out_degree closeness betweenness eigenvector"
 _OF_NODE: dict[str, Callable] = dict.fromkeys(
     f"{_NODE_NUMBERS} zi pi x y module_confidence role_confidence".split(), _is_number
-)
+) | {"members": _is_list_of(str)}
 _OF_EDGE: dict[str, Callable] = dict.fromkeys((*EDGE_NUMBERS[1:], "lag"), _is_number)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import qiime2
 
+from q2_micronet.actions.infer import infer
 from q2_micronet.actions.simulate import simulate
 
 _SAMPLES = pd.Index([f"sample-{i}" for i in range(60)], name="id")
@@ -62,7 +63,38 @@ def cohesion_and_scores(use: Any) -> None:
     properties.assert_has_line_matching("sample-properties.tsv", r"sample-0\t30\t6\t24\t.*")
 
 
+def _metadata(use: Any) -> Any:
+    return use.init_metadata("metadata", lambda: qiime2.Metadata(pd.DataFrame({"ph": _PH}, _SAMPLES)))
+
+
 def modules_and_ph(use: Any) -> None:
-    metadata = use.init_metadata("metadata", lambda: qiime2.Metadata(pd.DataFrame({"ph": _PH}, _SAMPLES)))
-    page = _run(use, "relate", "visualization", metadata=metadata, variables=["ph"])
+    page = _run(use, "relate", "visualization", metadata=_metadata(use), variables=["ph"])
     page.assert_has_line_matching("effects.tsv", r"module_1\tph\tph\t60\t0\.[789].*")
+
+
+def two_networks(use: Any) -> None:
+    def network(edges: str) -> Any:
+        return use.init_artifact(
+            edges,
+            lambda: qiime2.Artifact.import_data("Network", infer(_table().view(biom.Table), edges=edges)),
+        )
+
+    (summary,) = use.action(
+        use.UsageAction("micronet", "summarize_study"),
+        use.UsageInputs(direct_network=network("direct"), associated_network=network("associated")),
+        use.UsageOutputNames(visualization="summary"),
+    )
+    summary.assert_has_line_matching("methods.txt", r".* from 30 features in 60 samples.*")
+
+
+def table_and_metadata(use: Any) -> None:
+    names = ["direct_network", "associated_network", "module_table", "sample_properties", "summary"]
+    names += ["direct_visualization", "associated_visualization"]
+    results = use.action(
+        use.UsageAction("micronet", "core_network"),
+        use.UsageInputs(table=use.init_artifact("table", _table), metadata=_metadata(use)),
+        use.UsageOutputNames(**dict(zip(names, names, strict=True))),
+    )
+    results.associated_network.assert_has_line_matching(
+        "network.g*ml", r'.*<edge source="taxon-0" target="taxon-1".*'
+    )

@@ -16,13 +16,9 @@ export function strokes(edges, circular) {
   const layers = [true, false].flatMap((weaker) => {
     const own = edges.filter((edge) => isWeaker(edge) === weaker);
     const look = (members, uncrowded) => ({ members, weaker, ...crowding(members.length, uncrowded) });
-    return [
-      look(own.filter(crosses), between),
-      look(
-        own.filter((edge) => !crosses(edge)),
-        within,
-      ),
-    ];
+    const [outer, inner] = [look(own.filter(crosses), between), look(own.filter((edge) => !crosses(edge)), within)];
+    // A few long edges must not outshine the many within modules.
+    return [circular ? outer : { ...outer, opacity: Math.min(outer.opacity, inner.opacity) }, inner];
   });
   const mixed = edges.some(isWeaker) && !edges.every(isWeaker);
   const { thickness } = crowding(edges.length);
@@ -53,6 +49,6 @@ export function strokes(edges, circular) {
     },
     { title: "Link", items: mixed ? [line("Direct"), line("Indirect or undetermined", { opacity: 0.3 })] : [] },
   ];
-  const paler = !circular && layers.some(({ members }, i) => i % 2 === 0 && members.length > between);
+  const paler = !circular && [0, 2].some((i) => layers[i].opacity < layers[i + 1].opacity && layers[i + 1].members.length);
   return { lines, legend, note: paler ? "Edges between modules are paler." : "" };
 }

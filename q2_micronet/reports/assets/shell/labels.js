@@ -31,7 +31,7 @@ const grown = ({ x, y, width, height }, by) => ({
  */
 export function drawLabels(painter, nodes, box, most) {
   const discs = nodes
-    .filter(({ radius }) => radius > 3)
+    .filter(({ radius }) => radius > 2)
     .map((node) => ({ node, ...grown({ ...node, width: 0, height: 0 }, node.radius) }));
   const taken = [];
   const sparing = most < MANY_LABELS;

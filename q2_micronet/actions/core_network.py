@@ -1,0 +1,50 @@
+"""The `core_network` pipeline, and its first page."""
+
+import pandas as pd
+import qiime2
+from networkx import Graph
+
+from q2_micronet.actions.inference import takes_inference
+
+FIXED = ("edges", "method")  # it finds both kinds of edge, which only the default method can
+
+
+@takes_inference(without=FIXED)
+def core_network(ctx, inference):  # type: ignore[no-untyped-def]  # QIIME 2 refuses annotations on a pipeline
+    """Infer both networks, take the modules back to the samples, and write the pages."""
+    from q2_micronet.networks.overview import is_sparse
+
+    def run(action: str, *inputs: object, **arguments: object) -> qiime2.sdk.Result:
+        return ctx.get_action("micronet", action)(*inputs, **arguments)[0]
+
+    table, metadata, variables = inference.table, inference.metadata, inference.variables
+    named = inference.covariates or variables or inference.subject_column or inference.time_column
+    arguments = inference.arguments() | {"metadata": metadata if named else None}
+    direct, associated = (run("infer", **arguments | {"edges": edges}) for edges in ("direct", "associated"))
+    summary = run("summarize_study", direct, associated, metadata)
+
+    modular = associated if is_sparse(direct.view(Graph)) else direct
+    module_table = run("summarize_modules", table, modular)
+    properties = run("describe_samples", table, modular, threads=inference.estimator.threads)
+
+    columns = [inference.measurements.to_dataframe()] if inference.measurements else []
+    columns += [metadata.to_dataframe()[variables]] if variables else []
+    measured = None
+    if columns:
+        frame = pd.concat(columns, axis=1).rename_axis("id")
+        measured = qiime2.Metadata(frame.loc[:, ~frame.columns.duplicated()])
+    pages = [
+        run("visualize", network, table=table, measurements=measured) for network in (direct, associated)
+    ]
+    return (direct, associated, module_table, properties, summary, *pages)
+
+
+def summarize_study(
+    output_dir: str, direct_network: Graph, associated_network: Graph, metadata: qiime2.Metadata = None
+) -> None:
+    """Write the page that says what a study supports, and `methods.txt`, into `output_dir`."""
+    from q2_micronet.networks.overview import survey
+    from q2_micronet.reports.study import write_study
+
+    frame = None if metadata is None else metadata.to_dataframe()
+    write_study(output_dir, survey(direct_network, associated_network, frame))
