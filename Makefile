@@ -1,4 +1,4 @@
-# make demo [TABLE=my.qza]   infer and draw a network
+# make demo [TABLE=my.qza]   run core-network, and export its pages
 # make test [ARGS=...]       run the tests; test-latest runs them on the newest framework
 # make test-packages         install a wheel, an sdist and a git URL elsewhere, and use each
 # make lint                  run ruff, mypy and ESLint

@@ -30,8 +30,7 @@ test:
     - q2cli
   commands:
     - qiime micronet simulate --o-table table.qza --o-network truth.qza
-    - qiime micronet infer --i-table table.qza --o-network network.qza
-    - qiime micronet visualize --i-network network.qza --o-visualization network.qzv
+    - qiime micronet core-network --i-table table.qza --output-dir core
 
 about:
   summary: {{ data.get("description") }}

@@ -46,3 +46,22 @@ for name in "biom-format llvmlite networkx numba numpy pandas scikit-learn scipy
         pass
 PYTHON
 }
+
+# Set `inputs` to core-network's options for a table ($1), and `described` to what it is. Without one, take
+# the public table that may lie beside the checkout, or else have `qiime` simulate one into a folder ($2).
+choose_inputs() {
+    local public=$PWD/../shared/data/moving_pictures
+    if [[ -n $1 ]]; then
+        inputs=(--i-table "$1") described=$1
+    elif [[ -f ${public}_table.qza ]]; then
+        inputs=(--i-table "${public}_table.qza" --i-taxonomy "${public}_taxonomy.qza"
+            --m-metadata-file "${public}_metadata.tsv")
+        described="the 34 real samples of QIIME 2's Moving Pictures tutorial"
+    else
+        qiime micronet simulate --p-n-samples 400 --p-n-features 60 --p-min-strength 0.5 --p-zero-inflation 0.1 \
+            --p-u-shaped 0.1 --o-table "$2/simulated-table.qza" --o-network "$2/true-network.qza"
+        inputs=(--i-table "$2/simulated-table.qza")
+        described="a SIMULATED table (for a real one, set TABLE=my.qza)"
+    fi
+    echo "Using $described."
+}
