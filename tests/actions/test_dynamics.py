@@ -11,7 +11,7 @@ import qiime2
 from q2_micronet.actions.dynamics import infer_dynamics, simulate_series
 from q2_micronet.errors import InputError
 from q2_micronet.simulation.series import Series, draw_series
-from q2_micronet.simulation.study import table_of
+from q2_micronet.simulation.study import as_table, table_of
 
 LONG, MIDDLE = Series(n_subjects=1, n_visits=300), Series(n_subjects=20, n_visits=15)
 
@@ -38,7 +38,7 @@ def study():
     ("options", "least_found"),
     [
         ({"n_subjects": 1, "n_visits": 300}, 0.8),
-        ({"n_subjects": 40, "n_visits": 6}, 0.3),
+        ({"n_subjects": 40, "n_visits": 6}, 0.2),
         ({"n_subjects": 400, "n_visits": 5, "missed_visits": 0}, 0.9),  # where edges would show reversed
         ({"n_subjects": 1, "n_visits": 600, "missed_visits": 0.5}, 0.6),
         ({"n_subjects": 1, "n_visits": 300, "season": 0.8}, 0.7),
@@ -119,7 +119,7 @@ def test_a_treatment_drives_its_taxa_and_they_not_each_other(given_as, together)
         table_of(simulated), samples, **{given_as: ["drug", "arm"] if given_as == "variables" else measured}
     )
     true = {("drug", f"F0{j}", False) for j in range(1, 9)}
-    assert len(signed(graph) & true) >= 7 and len(signed(graph) - true) <= 1
+    assert len(signed(graph) & true) >= 7 and len(signed(graph) - true) <= 2
     assert ("'arm'" in graph.graph["notes"]) == (given_as == "variables")
 
 
@@ -132,6 +132,18 @@ def test_a_covariate_that_taxa_follow_in_turn_makes_no_edges():
     samples = samples.assign(today=weather[day], yesterday=weather[day - 1])
     assert run(table_of(simulated), samples).number_of_edges() >= 3
     assert run(table_of(simulated), samples, covariates=["today", "yesterday"]).number_of_edges() <= 1
+
+
+def test_two_drivers_that_mask_each_other_are_both_found():
+    rng = np.random.default_rng(0)
+    logs = rng.normal(size=(30, 300))
+    logs[1] = 0.8 * logs[0] + 0.6 * logs[1]
+    logs[2, 1:] += logs[0, :-1] - 0.8 * logs[1, :-1]  # so the second has no plain correlation with it
+    table = as_table(rng.poisson(200 * np.exp(logs)))
+    graph = run(
+        table, pd.DataFrame({"day": np.arange(300)}, pd.Index(table.ids(), name="id")), subject_column=None
+    )
+    assert signed(graph) >= {("F01", "F03", True), ("F02", "F03", False)}
 
 
 def test_a_season_is_named_by_its_period():

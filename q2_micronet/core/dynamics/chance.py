@@ -52,7 +52,10 @@ class Chance:
         lasting = 1 + 2 * products(_autocorrelations(responses), _autocorrelations(data.past))
         error = (const.CARRY_OVER_ERROR * same_day) ** 2 + (const.REVERSAL_ERROR * opposite) ** 2
         error += (const.SHIFT_ERROR * shifts) ** 2
-        self._variance = np.maximum(restless * lasting, 1 / (1 - data.fitted)) + n * error * self._scale**2
+        self._variance = (
+            np.maximum(restless * lasting, 1 / (1 - data.fitted)) * n / (n - const.OWN_TERMS)
+            + n * error * self._scale**2
+        )
 
     def log_factors(self, weight: np.ndarray) -> np.ndarray:
         """Return what to add to the search's log odds of candidates with these partial correlations."""

@@ -39,7 +39,8 @@ PAIRS_A_WAVE, MOST_WAVES = 20, 20
 # --- Drivers
 
 # A driver acts as exp(bend * departure). At 0 that is its log abundance, and near its spread the abundance
-# itself, as in Lotka-Volterra dynamics. A study gets the mean of these, weighted by their evidence.
+# itself, as in Lotka-Volterra dynamics, where large swings show the difference. A study gets the mean of
+# these, weighted by their evidence.
 BENDS = (0.01, 0.25, 0.5)
 # The drivers that a follower is expected to have, while the bend is chosen.
 EXPECTED_DRIVERS = 1.0
@@ -69,6 +70,8 @@ LEFT_BY_NOISE = 0.15
 # Among this many taxa, most are taken not to follow any one driver. What it seems to do to those is its
 # effect on the size factor, of which a taxon's own share is uncertain by the second number.
 MANY_TAXA, SHIFT_ERROR = 8, 0.3
+# The pairs of visits that a follower's own model, its same-day partners and its other drivers use up.
+OWN_TERMS = 6
 # The lags over which a surprise and a driver may both be autocorrelated.
 AUTOCORRELATED_LAGS = 4
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from q2_micronet.core.constants import UNSUPPORTED_CHI2, UNSUPPORTED_DISCOUNT
 from q2_micronet.core.dynamics import constants as const
 from q2_micronet.core.dynamics.chance import Chance
 from q2_micronet.core.dynamics.transitions import Transitions
@@ -57,7 +58,15 @@ def find_drivers(
 
     own, other = columns == followers[:, None], (columns != followers[:, None]) & (columns < p)
     chance = Chance(data, followers, np.where(other, columns, 0), weights(own))
-    first = np.where(other, chance.log_factors(weights(own)), 0).clip(-_HOPELESS)
+
+    def log_factors(weight: np.ndarray) -> np.ndarray:
+        # The search discounts what shows only given other neighbors, which a shared follower can feign on one
+        # day. The past holds no such followers, and drivers that move together do mask each other.
+        plain = np.maximum(cross[rows, columns] * np.sign(weight), 0)
+        masked = np.maximum(-n * (np.log1p(-(weight**2)) + plain**2) - UNSUPPORTED_CHI2, 0)
+        return chance.log_factors(weight) + UNSUPPORTED_DISCOUNT * masked / 2 / (1 + 1 / search.effect[0])
+
+    first = np.where(other, log_factors(weights(own)), 0).clip(-_HOPELESS, _CERTAIN)
 
     # Each class of pairs has a rate of its own; so have the own pasts, and each component.
     classes = relations.classes(followers[:, None], np.arange(p))
@@ -72,7 +81,7 @@ def find_drivers(
     )
     log_odds = anneal([search], prior, schedule, rng, SERIAL).reshape(columns.shape)
     weight = weights(log_odds > 0)
-    log_odds = np.where(other, log_odds + chance.log_factors(weight) - first, -np.inf)
+    log_odds = np.where(other, log_odds + log_factors(weight) - first, -np.inf)
     return Drivers(columns, log_odds + chance.echoes(weight, log_odds), weight)
 
 
@@ -91,10 +100,18 @@ def forecast(data: Transitions, drivers: Drivers, past: np.ndarray) -> np.ndarra
 
 
 def _nominate(data: Transitions, followers: np.ndarray, cross: np.ndarray) -> np.ndarray:
-    """Return each follower's own past, the components, and the features that add most to its own past."""
-    (n, p), rows = data.surprises.shape, np.arange(len(followers))
-    with_own = data.past[:, followers].T @ data.past[:, :p] / n
-    gain = (cross[:, :p] - with_own * cross[rows, followers, None]) ** 2 / (1.01 - with_own**2)
+    """Return each follower's own past, the components, and the features that add most to its own past.
+
+    They may add it only beside the best of them: drivers that move together can mask each other.
+    """
+    (n, p), rows, past = data.surprises.shape, np.arange(len(followers)), data.past
+    own = past[:, followers].T @ past[:, :p] / n
+    left, variance = cross[:, :p] - own * cross[rows, followers, None], 1.01 - own**2
+    gain = left**2 / variance
+    best = gain.argmax(axis=1)
+    shared = past[:, best].T @ past[:, :p] / n - own * own[rows, best, None]
+    slope = shared / variance[rows, best, None]
+    gain = np.maximum(gain, (left - slope * left[rows, best, None]) ** 2 / (variance - slope * shared))
     gain[rows, followers] = -1
     count = min(const.NOMINEES, p - 1)
     components = np.tile(np.arange(p, data.past.shape[1]), (len(rows), 1))
