@@ -44,7 +44,7 @@ def test_importing(run_released):
     Path("merged.txt").write_text("#mpa\nclade_name\ta\tb\ng__B\t100\t100\ng__B|s__luti\t24.5\t100\n")
     run_released("docs/importing.md")
     assert table_of("dada2.qza").loc["a", "TACG"] == 579
-    assert table_of("species.qza").loc["a", "luti"] == 0.245
+    assert biom.load_table("species.tsv").get_value_by_ids("luti", "a") == 0.245
 
 
 @pytest.mark.usefixtures("study")
