@@ -43,7 +43,10 @@ def action_rows(actions):
 def rewritten(page):
     """Return `page` with fresh tables under its comments."""
     plugin = PluginManager().plugins["micronet"]
-    actions = sorted(plugin.actions.values(), key=lambda a: (a.id != "infer", "benchmark" in a.id, a.id))
+    # A parameter that several share then stands under the one that users run.
+    actions = sorted(
+        plugin.actions.values(), key=lambda a: (a.id != "infer", "benchmark" in a.id, a.type != "pipeline", a.id)
+    )
     for name, rows in {"infer": infer_rows(actions[0]), "actions": action_rows(actions)}.items():
         table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
         old = re.search(rf"<!-- {name} -->\n((?:\|.*\n)*)", page)
