@@ -33,15 +33,18 @@ def estimate(
     moments, relations, cut = gather_moments(study, find_structure, pool), Relations(study), cut_for(max_fdr)
     scores, marginal = moments.scores, moments.scores.marginal or moments.scores
     correlation = top_up(moments.marginal_covariance, marginal.directions, pool)
-    test = AssociationTest(marginal, correlation, relations, pool)
-    facts: dict = {"edge_type": edges, "effective_samples": float(scores.effective_samples)}
+    precision = fit_precision(moments.study, scores, rng, pool, moments.covariance)
+    del moments  # the search needs the room
+    found = search_graphs(precision, relations, max_fdr, schedule, rng, pool)
+
+    test = AssociationTest(marginal, correlation, precision.inflation, relations, pool)
+    facts: dict = {
+        "edge_type": edges,
+        "effective_samples": float(scores.effective_samples / precision.inflation),
+    }
     if edges == "direct":
         facts["associated_pairs"] = test.count(cut)
-        del test, correlation  # the search needs the room
-
-    precision = fit_precision(moments.study, scores, rng, pool, moments.covariance)
-    found = search_graphs(precision, relations, max_fdr, schedule, rng, pool)
-    if edges == "associated":
+    else:
         found = with_links(test.strongest(cut), found, correlation, scores, study.feature_ids(), pool)
     within = np.where(
         found.attributes["within"] == "", relations.within(found.source, found.target), "genome"
@@ -68,10 +71,10 @@ def _with_structure(edges: Edges, hidden: Hidden, samples: float) -> Edges:
 def _notes(scores: Scores, precision: Precision) -> tuple[str, ...]:
     """Return what limits this network, other than the number of samples."""
     notes = []
-    if precision.sizes.min() < scores.effective_samples / 2:
+    if precision.sizes.min() < scores.effective_samples / precision.inflation / 2:
         notes.append(
-            "Among so few features, or so many weak correlations, a direct association is hard to tell from "
-            f"the rest, so the samples count for as few as {precision.sizes.min():.0f}."
+            "Among so few features, a real association is hard to tell from a change of sequencing depth, "
+            f"so the samples count for as few as {precision.sizes.min():.0f}. More features would help."
         )
     if silent := np.count_nonzero(~scores.values.any(axis=1)):
         notes.append(

@@ -53,22 +53,28 @@ LEAST_FACTOR_TAXA = 25
 # A component's need is the mean chi-square, over chance, that it keeps beside the taxa's neighbors. In
 # simulated networks it is mostly under this.
 LEAST_NEED = 1.3
-# A need of this many times the height, kept within these bounds, came only from hidden causes.
-SURE_NEED_FOR_HEIGHT, SURE_NEED = 1.25, (2.4, 3.3)
+# A need above the first number marks a hidden cause. So does one above the second that is also the third
+# times the height; the strongest component of a natural community has about 0.5 times.
+SURE_NEED, LEAST_SURE_NEED, SURE_NEED_FOR_HEIGHT = 3.3, 1.65, 0.75
+# A factor's square is adjusted for too if the taxa's mean chi-square for it is this high; chance gives 1.
+CURVED_NEED = 1.8
 # The strongest factor must reach this height, which a poorly counted hub seldom does.
 LEAST_HEIGHT = 2.2
 # Need times height: what the strongest factor must reach, and then each further one.
 FIRST_FACTOR, FURTHER_FACTOR = 3.5, 2.4
 # A component whose largest loading is this many times its fifth belongs to a hub.
 HUB_LOADING = 1.5
+# One whose loadings are this skewed may belong to a guild, and must have this need.
+GUILD_SKEW, GUILD_NEED = 0.9, 1.8
 # One factor stands this many times above the next component; in gut communities that is up to 1.65.
 GAP_BELOW_ONE = 1.75
 # Several together need this gap and this mean need; a gut's three main gradients have a gap of up to 2.2.
 GAP_BELOW_SEVERAL, NEED_OF_SEVERAL = 2.3, 1.6
-# Clusters lie this many standard deviations apart. Halves of an even gradient lie 3.5 apart.
-CLUSTER_SEPARATION = 4.5
+# Clusters lie the first number of standard deviations apart, where halves of an even gradient lie 3.5; and
+# the second number over the smaller one's size further, since few samples fall apart by chance.
+CLUSTER_SEPARATION, CHANCE_SEPARATION = 3.8, 14
 # At most this share of the smaller cluster's number lies in the middle fifth between two clusters.
-MOST_BETWEEN_CLUSTERS = 0.12
+MOST_BETWEEN_CLUSTERS = 0.2
 # Clusters must part this share of the taxa, or they are one guild's presence and absence.
 LEAST_CLUSTER_BREADTH = 0.2
 # A feature is said to load on a factor from this z on.
@@ -78,11 +84,13 @@ LEAST_LOADING_Z = 3.0
 
 # The false discovery rate among pairs of samples. A false rotation costs little, and a missed one more.
 FALSE_ROTATIONS = 0.1
+# Passes over the pairs. A series of a thousand samples is summed up in ten.
+ROTATION_PASSES = 14
 # This many of the strongest components are flattened first, as samples share them without being dependent.
 BROAD_COMPONENTS = 8
 # Unless samples share the first part of their variance with a like one, on the mean, only near copies with
-# the second correlation are joined. Unrelated people, alike in a guild or two, share up to 0.07.
-WIDESPREAD, NEAR_COPY = 0.08, 0.6
+# the second correlation are joined. Unrelated people, alike in a guild or two, share up to 0.06.
+WIDESPREAD, NEAR_COPY = 0.07, 0.6
 # A contrast of samples holds no signal if its variance is under this many times the counting noise, which
 # leaves room for the noise of extraction and PCR.
 TECHNICAL_NOISE = 1.1
@@ -101,6 +109,8 @@ DIRECTION_ERROR, DRAWN_DIRECTION_ERROR, LEAST_DIRECTION_ERROR = 1.2, 0.75, 0.3
 # How many times wider than chance most pairs' residual correlations may spread before the samples count
 # for less: among independent samples, whose weak real links widen it, and among dependent ones.
 NATURAL_SPREAD, DEPENDENT_SPREAD = 1.35, 0.95
+# Between these spreads, samples are taken to be dependent even if none were found to go together.
+TELLING_SPREADS = (1.26, 1.5)
 # Each feature nominates this many partners by correlation, and as many by partial correlation; a small
 # table can afford the second number in all.
 NOMINEES, LEAST_NOMINATIONS = 25, 3_000

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.discretize.dependence import Whitener
 from q2_micronet.core.discretize.dropout import fit_shares
-from q2_micronet.core.discretize.noise import design_effect, group_overlap, missing_overlap
+from q2_micronet.core.discretize.noise import design_effect, group_overlap, missing_overlap, some_rows
 from q2_micronet.core.discretize.scores import Hidden, Scores, blend, standardize
 from q2_micronet.core.discretize.structure import Adjusted, StructureSearch
+from q2_micronet.core.discretize.whitening import Whitener
 from q2_micronet.core.runtime import Workers, row_blocks
 from q2_micronet.core.study import Study
 
@@ -63,11 +63,13 @@ def _blend(study: Study, adjusted: Adjusted, shares: np.ndarray, pool: Workers) 
 
 def _with_dependence(scores: Scores, whitener: Whitener, pool: Workers) -> Scores:
     """Count what whitening leaves: its unequal weights, and whatever still ties a group's samples."""
-    dependence, overlaps = whitener.dependence, scores.overlaps
-    effect = design_effect(np.ascontiguousarray(dependence.components(scores.values)), None, pool)
-    if np.bincount(dependence.groups).max() < len(dependence.groups) / 4:
-        effect = max(effect, design_effect(scores.values, dependence.groups, pool))
-        overlaps = (*overlaps, group_overlap(scores.values, dependence.groups))
+    groups, overlaps = whitener.dependence.groups(), scores.overlaps
+    effect = design_effect(
+        np.ascontiguousarray(whitener.dependence.components(some_rows(scores.values))), None, pool
+    )
+    if np.bincount(groups).max() < len(groups) / 4:
+        effect = max(effect, design_effect(scores.values, groups, pool))
+        overlaps = (*overlaps, group_overlap(scores.values, groups))
     effective = min(scores.effective_samples, scores.freedom / effect)
     plain = min(whitener.redundancy / const.PLAIN_DEPENDENCE, 1)
     return replace(scores, effective_samples=effective, dependence=plain, overlaps=overlaps)
@@ -78,5 +80,5 @@ def _describe(declared: Adjusted, found: Adjusted, marginal: Scores) -> Hidden:
     factors = np.column_stack([clusters, found.factors])
     centred = factors - factors.mean(axis=0)
     loadings = marginal.values @ (centred / centred.std(axis=0) / len(factors)).astype(np.float32)
-    groups = np.arange(len(factors)) if found.whitener is None else found.whitener.dependence.groups
+    groups = np.arange(len(factors)) if found.whitener is None else found.whitener.dependence.groups()
     return Hidden(factors, loadings, groups)

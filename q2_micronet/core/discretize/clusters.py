@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from q2_micronet.core import constants as const
 
-_MOST_SAMPLES = 600
+_MOST_SAMPLES = 400
 _LEAST_CLUSTER = 3
 
 
@@ -24,18 +24,13 @@ def find_clusters(components: np.ndarray, scores: np.ndarray) -> np.ndarray | No
     first = fcluster(linkage(some, "ward"), k + 2, "maxclust") - 1
     labels = _nearest(points, _centres(some, first))
     while labels.max() > 0:
-        for _ in range(4):
-            centres = _centres(points, labels)
-            residuals = points - centres[labels]
-            variances, axes = np.linalg.eigh(residuals.T @ residuals / (n - len(centres)))
-            axes /= np.sqrt(variances + 1e-9)
-            placed, labels = points @ axes, _nearest(points @ axes, centres @ axes)
+        placed, labels = _settle(points, labels)
         centres = _centres(placed, labels)
-        pairs = list(itertools.combinations(range(len(centres)), 2))
-        joined = [pair for pair in pairs if not _apart(placed, labels, centres, *pair)]
-        if not joined:
+        distances = np.linalg.norm(centres[:, None] - centres, axis=2)
+        pairs = sorted(itertools.combinations(range(len(centres)), 2), key=distances.__getitem__)
+        kept, merged = next((pair for pair in pairs if not _apart(placed, labels, centres, *pair)), (0, 0))
+        if kept == merged:
             break
-        kept, merged = min(joined, key=lambda pair: np.linalg.norm(centres[pair[0]] - centres[pair[1]]))
         labels = np.unique(np.where(labels == merged, kept, labels), return_inverse=True)[1]
     if labels.max() == 0:
         return None
@@ -49,6 +44,23 @@ def find_clusters(components: np.ndarray, scores: np.ndarray) -> np.ndarray | No
     return np.argsort(np.argsort(-sizes, kind="stable"))[labels]
 
 
+def refine_clusters(labels: np.ndarray, components: np.ndarray) -> np.ndarray:
+    """Return the clusters with each sample in the one that more `components` put it nearest to."""
+    labels = _settle(components.astype(float), labels)[1]
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+
+
+def _settle(points: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the points in units of the clusters' pooled spread, and their labels, reassigned."""
+    for _ in range(3):
+        centres = _centres(points, labels)
+        residuals = points - centres[labels]
+        variances, axes = np.linalg.eigh(residuals.T @ residuals / (len(points) - len(centres)))
+        axes /= np.sqrt(np.maximum(variances, 0) + 1e-9)
+        labels = _nearest(points @ axes, centres @ axes)
+    return points @ axes, labels
+
+
 def _apart(points: np.ndarray, labels: np.ndarray, centres: np.ndarray, a: int, b: int) -> bool:
     """Say whether two clusters have a gap between them, as two stretches of one gradient do not."""
     axis = centres[b] - centres[a]
@@ -57,10 +69,9 @@ def _apart(points: np.ndarray, labels: np.ndarray, centres: np.ndarray, a: int, 
         return False
     between = np.sum(first > 0.4) + np.sum(second < 0.6)
     spread = np.sqrt((first.var(ddof=1) + second.var(ddof=1)) / 2)
-    return (
-        between <= const.MOST_BETWEEN_CLUSTERS * min(len(first), len(second))
-        and spread * const.CLUSTER_SEPARATION < 1
-    )
+    smaller = min(len(first), len(second))
+    needed = const.CLUSTER_SEPARATION + const.CHANCE_SEPARATION / smaller
+    return between <= const.MOST_BETWEEN_CLUSTERS * smaller and spread * min(needed, 5) < 1
 
 
 def _centres(points: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -69,9 +69,17 @@ def are_factors(components: Components, directions: Directions, pool: Workers) -
     chi2 = np.vstack(pool.map(test, range(_FOLDS))) / ((2 + root) / (1 + root)) ** 2
     need = np.minimum(chi2, 6).mean(axis=0)
     loadings = np.sort(np.abs(vectors), axis=0)
+    skew = np.sum(vectors**3, axis=0) * np.sqrt(p)
     broad = loadings[-1] < const.HUB_LOADING * loadings[-5]
-    likely = broad & (need > const.LEAST_NEED) & (need * heights > const.FURTHER_FACTOR)
-    found = need > np.clip(const.SURE_NEED_FOR_HEIGHT * heights, *const.SURE_NEED)
+    likely = (
+        broad
+        & (need > np.where(np.abs(skew) < const.GUILD_SKEW, const.LEAST_NEED, const.GUILD_NEED))
+        & (need * heights > const.FURTHER_FACTOR)
+    )
+    sure = need > np.maximum(
+        const.SURE_NEED_FOR_HEIGHT * heights, const.LEAST_SURE_NEED * (1 + (30 / p) ** 2)
+    )
+    found = (need > const.SURE_NEED) | (sure & sure[0] & broad)
     # A natural community has a long run of components, each a little weaker than the last: its guilds.
     # Factors stand apart from all components that are not factors.
     rivals = heights * np.minimum(need, 1) ** 2 * np.where(broad, 1, 0.6)
@@ -86,3 +94,13 @@ def are_factors(components: Components, directions: Directions, pool: Workers) -
         if plain and (several or (chosen.sum() == 1 and gap > const.GAP_BELOW_ONE - 0.3 * found.any())):
             found |= chosen
     return found
+
+
+def with_curvature(factors: np.ndarray, scores: np.ndarray, samples: float) -> np.ndarray:
+    """Return standardized `factors` (samples, k), and the first one's square if taxa peak along it."""
+    factors = factors / factors.std(axis=0)
+    known = np.column_stack([np.ones(len(factors)), factors])
+    square = factors[:, 0] ** 2 - known @ np.linalg.lstsq(known, factors[:, 0] ** 2, rcond=None)[0]
+    square /= square.std() + 1e-12
+    chi2 = samples * (scores @ square / len(square)) ** 2
+    return np.column_stack([factors, square]) if np.minimum(chi2, 6).mean() > const.CURVED_NEED else factors

@@ -1,5 +1,6 @@
 """What the first stage passes on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -56,6 +57,18 @@ class Scores:
     # The scores given only the declared covariates, with dependent samples as they are, if those differ.
     marginal: "Scores | None" = None
     hidden: Hidden | None = None  # None if no structure was sought
+
+    def noise(self, product: Callable[[np.ndarray], np.ndarray]) -> np.ndarray | float:
+        """Return how many times noisier some pairs' correlations are than `effective_samples` says.
+
+        `product` multiplies those pairs' rows of a matrix of `overlaps`.
+        """
+        if not self.overlaps:
+            return 1.0
+        some = slice(None, None, -(-len(self.values) // 64))
+        usual = np.max([overlap[some] @ overlap[some].T for overlap in self.overlaps], axis=0).clip(1)
+        counted = min(self.freedom / self.effective_samples, usual[np.triu_indices(len(usual), 1)].mean())
+        return np.max([product(overlap) for overlap in self.overlaps], axis=0).clip(1) / counted
 
     def without(self, features: np.ndarray) -> "Scores":
         """Return the scores with some features silenced."""

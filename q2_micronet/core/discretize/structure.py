@@ -1,16 +1,17 @@
 """The search for what nobody declared: clusters of samples, hidden factors, and dependent samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.discretize.clusters import find_clusters
+from q2_micronet.core.discretize.clusters import find_clusters, refine_clusters
 from q2_micronet.core.discretize.composition import Composition, Directions
-from q2_micronet.core.discretize.dependence import Whitener, find_dependence
-from q2_micronet.core.discretize.factors import Components, are_factors, strong_components
+from q2_micronet.core.discretize.dependence import find_dependence
+from q2_micronet.core.discretize.factors import Components, are_factors, strong_components, with_curvature
 from q2_micronet.core.discretize.reader import Reader
 from q2_micronet.core.discretize.scores import Readings, blend, standardize
+from q2_micronet.core.discretize.whitening import Whitener
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.study import Study
 from q2_micronet.core.study.design import Design, orthonormal
@@ -30,7 +31,8 @@ class Adjusted:
     composition: Composition
     pilot: np.ndarray  # (some features, samples), standardized and without the missing directions
     directions: Directions  # of the pilot's features
-    whitener: Whitener | None
+    noise: np.ndarray  # the share of counting noise in each of the pilot's features
+    whitener: Whitener | None = None
 
     def freedom(self) -> int:
         """Return the number of samples, less the terms that were fitted."""
@@ -57,15 +59,19 @@ class StructureSearch:
 
     def run(self) -> Adjusted:
         """Return the scores given the clusters and factors that are found, if any are sought."""
+        found = self._with_whitener(self._within(self.declared, self._habitats() if self._search else None))
         if not self._search:
-            return self.declared
-        found = self._within(self.declared, self._habitats())
+            return found
         components, values = self._components(found)
         if (clustered := self._within(found, find_clusters(values, found.pilot))) is not found:
-            found = clustered
+            found = self._with_whitener(clustered)
             components, values = self._components(found)
         factors = values[:, are_factors(components, found.directions, self._pool)].astype(float)
-        return self._read(found.design, factors / factors.std(axis=0)) if factors.shape[1] else found
+        if not factors.shape[1]:
+            return found
+        return self._with_whitener(
+            self._read(found.design, with_curvature(factors, found.pilot, components.samples))
+        )
 
     def _read(self, design: Design, factors: np.ndarray) -> Adjusted:
         readings, composition = self._reader.read(design, factors)
@@ -73,11 +79,17 @@ class StructureSearch:
         pilot, spread = standardize(blend(some.values, shares))
         directions = some.directions(composition.part(self._rows), shares, spread)
         pilot = standardize(directions.remove_from(pilot) * np.isfinite(spread)[:, None])[0]
-        heard, whitener = self._taxa & np.isfinite(spread), None
-        if heard.any() and (dependence := find_dependence(pilot[heard], design, self._search, self._pool)):
-            noise = np.mean(np.minimum(some.noise / spread**2, 1)[heard])
-            whitener = Whitener(dependence, pilot[heard], noise, design.given(factors))
-        return Adjusted(design, factors, readings, composition, pilot, directions, whitener)
+        return Adjusted(
+            design, factors, readings, composition, pilot, directions, np.minimum(some.noise / spread**2, 1)
+        )
+
+    def _with_whitener(self, adjusted: Adjusted) -> Adjusted:
+        heard = self._taxa & adjusted.pilot.any(axis=1)
+        pilot, design = adjusted.pilot[heard], adjusted.design
+        if not (heard.any() and (dependence := find_dependence(pilot, design, self._search, self._pool))):
+            return adjusted
+        whitener = Whitener(dependence, pilot, adjusted.noise[heard].mean(), design.given(adjusted.factors))
+        return replace(adjusted, whitener=whitener)
 
     def _habitats(self) -> np.ndarray | None:
         """Cluster the samples by which taxa they hold: to the size factor, absence looks like shallowness."""
@@ -92,7 +104,10 @@ class StructureSearch:
         known = study.design.given(self._asked).basis().astype(np.float32)
         present = standardize(present - present @ known @ known.T)[0]
         vectors = strong_components(present, present.shape[1]).vectors[:, :_PRESENCE_COMPONENTS]
-        return find_clusters(present.T @ vectors, present)
+        clusters = find_clusters(present.T @ vectors, present)
+        if clusters is None:
+            return None
+        return refine_clusters(clusters, np.hstack([present.T @ vectors, self._components(self.declared)[1]]))
 
     def _components(self, adjusted: Adjusted) -> tuple[Components, np.ndarray]:
         """Return the strong components of the whitened pilot, and their values (samples, k)."""
@@ -103,7 +118,7 @@ class StructureSearch:
 
     def _within(self, adjusted: Adjusted, clusters: np.ndarray | None) -> Adjusted:
         """Adjust for `clusters` too, unless they would explain most of a variable."""
-        if clusters is None:
+        if clusters is None or not clusters.any():
             return adjusted
         design = adjusted.design.within(clusters)
         explained = np.sum((design.basis().T @ self._variables) ** 2, axis=0) / len(clusters)

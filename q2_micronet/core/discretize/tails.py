@@ -28,12 +28,9 @@ def tail_factor(correlation: float, skew_product: float) -> float:
 
 
 @kernel
-def tail_odds(
-    correlations: np.ndarray, skew_products: np.ndarray, sizes: np.ndarray, noise: np.ndarray
-) -> np.ndarray:
+def tail_odds(correlations: np.ndarray, skew_products: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Return, for each pair, the factor on its odds that takes back what a normal tail overstates.
 
-    `noise` is a pair's variance over the usual one, where that is known to be greater, and else 0.
     The factor stops falling once the corrected evidence is decisive, so that a strong correlation is
     not charged for evidence that its taxa's other neighbors will explain anyway.
     """
@@ -41,7 +38,7 @@ def tail_odds(
     for pair in range(len(correlations)):
         r, n = correlations[pair], sizes[pair]
         for _ in range(8):
-            tail = min(tail_factor(r, skew_products[pair]), 1 / noise[pair])
+            tail = tail_factor(r, skew_products[pair])
             r = math.copysign(min(abs(correlations[pair]), math.sqrt(2 * const.DECISIVE / (n * tail))), r)
         factors[pair] = math.exp(max(-n / 2 * math.log1p(-min(r * r, 0.999)) * (tail - 1), -400.0))
     return factors

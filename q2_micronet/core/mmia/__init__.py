@@ -10,7 +10,7 @@ from q2_micronet.core.mmia.prior import edge_prior
 from q2_micronet.core.mmia.selection import select_edges
 from q2_micronet.core.precision import Precision
 from q2_micronet.core.relations import Relations
-from q2_micronet.core.runtime import Workers
+from q2_micronet.core.runtime import Workers, blocks
 from q2_micronet.core.schedule import Schedule
 
 _CHAINS = 2
@@ -26,9 +26,15 @@ def search_graphs(
 ) -> Edges:
     """Return the candidates' probabilities and weights, and select those that pass `max_fdr`."""
     draws = precision.correlations
-    search = plan_search(
-        draws[0] if len(draws) == 1 else np.mean(draws, axis=0), precision.sizes, precision.candidates
-    )
+    pairs = precision.candidates
+
+    def product(overlap: np.ndarray) -> np.ndarray:
+        return np.concatenate(
+            pool.map(lambda part: np.einsum("ej,ej->e", *overlap[pairs[part].T]), blocks(len(pairs), 1024))
+        )
+
+    mean = draws[0] if len(draws) == 1 else np.mean(draws, axis=0)
+    search = plan_search(mean, precision.sizes, pairs, precision.scores.noise(product))
     searches = [search._replace(correlation=draw) for draw in draws] if len(draws) > 1 else [search] * _CHAINS
     log_odds = anneal(searches, edge_prior(search, precision.scores, relations, pool), schedule, rng, pool)
     weight = partial_correlations(search, log_odds > 0)

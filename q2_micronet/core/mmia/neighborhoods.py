@@ -24,6 +24,7 @@ class Search(NamedTuple):
     effect: np.ndarray  # (features,), the scale of the prior on an edge, in squared standard errors
     ridge: np.ndarray  # (features,)
     pairs: np.ndarray  # (edges, 2), of features
+    noise: np.ndarray  # (edges,), by which those samples are divided
     slots: np.ndarray  # (edges, 2)
     first_slot: np.ndarray  # (features + 1,)
     partner: np.ndarray  # (slots,)
@@ -46,7 +47,9 @@ class Neighborhoods(NamedTuple):
     swept: np.ndarray  # for each taxon, a row over its slots for each neighbor, and one to work in
 
 
-def plan_search(correlation: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -> Search:
+def plan_search(
+    correlation: np.ndarray, sizes: np.ndarray, pairs: np.ndarray, noise: np.ndarray | float = 1.0
+) -> Search:
     """Lay out the slots of the candidate `pairs`."""
     order = np.lexsort((pairs[:, ::-1].ravel(), pairs.ravel()))
     slots = np.empty_like(order)
@@ -61,6 +64,7 @@ def plan_search(correlation: np.ndarray, sizes: np.ndarray, pairs: np.ndarray) -
         const.MOMENT_SCALE * effect_to_noise(sizes),
         const.SEARCH_RIDGE / effect_to_noise(sizes),
         pairs,
+        np.ones(len(pairs)) * noise,
         slots.reshape(-1, 2),
         first_slot,
         partner,
@@ -124,12 +128,12 @@ def bayes_factor(search: Search, state: Neighborhoods, edge: int, temperature: f
         or min(left_j, left_k) < 1e-9
     ):
         return 0.0
-    size = min(search.sizes[j], search.sizes[k])
+    size = min(search.sizes[j], search.sizes[k]) / search.noise[edge]
     chi2 = size * abs(math.log(left_j * left_k)) / (2 * temperature)
     # A link that shows only once others are held fixed is more often an artefact of holding them.
     along = max(search.correlation[j, k] * math.copysign(1.0, state.cross[a]), 0.0)
     chi2 -= const.UNSUPPORTED_DISCOUNT * max(chi2 - size * along**2 - const.UNSUPPORTED_CHI2, 0.0)
-    g = min(search.effect[j], search.effect[k])
+    g = max(min(search.effect[j], search.effect[k]) / search.noise[edge], 2.0)
     shrunk = chi2 * g / (1 + g)
     return (1 + shrunk) / ((1 + g) * math.sqrt(1 + g)) * math.exp(min(shrunk / 2, 500.0))
 

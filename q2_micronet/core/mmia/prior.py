@@ -10,7 +10,7 @@ from q2_micronet.core.discretize.scores import Scores
 from q2_micronet.core.discretize.tails import skewness, tail_odds
 from q2_micronet.core.mmia.neighborhoods import Search
 from q2_micronet.core.relations import Relations
-from q2_micronet.core.runtime import Workers, blocks
+from q2_micronet.core.runtime import Workers
 
 
 class EdgePrior(NamedTuple):
@@ -41,13 +41,8 @@ def edge_prior(search: Search, scores: Scores, relations: Relations, pool: Worke
     chances = np.repeat((totals - undecided) / 2 + imagined, 2)
     chances = np.maximum(chances, np.bincount(kinds, minlength=len(chances)) + 1)
 
-    noise = np.zeros(len(kinds))
-    for overlap in scores.overlaps:
-        for part in blocks(len(kinds), 1024):
-            noise[part] = np.maximum(noise[part], np.einsum("ej,ej->e", *overlap[search.pairs[part].T]))
-    noise *= scores.effective_samples / scores.freedom
     skew_products = skewness(scores.values, pool)[search.pairs].prod(axis=1)
-    factors = tail_odds(marginal, skew_products, search.sizes[search.pairs].mean(axis=1), noise * (noise > 1))
+    factors = tail_odds(marginal, skew_products, search.sizes[search.pairs].mean(axis=1) / search.noise)
     return EdgePrior(
         kinds.astype(np.int64), chances, factors**const.TAIL_POWER * ~relations.exclusive(*search.pairs.T)
     )

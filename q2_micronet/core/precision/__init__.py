@@ -34,6 +34,7 @@ class Precision:
     curves: Curves
     copies: np.ndarray  # (copies, 2), each feature that is a copy of another, and that other
     copy_correlations: np.ndarray
+    inflation: float  # of the correlations' variance, by dependence that the first stage did not remove
 
 
 def fit_precision(
@@ -65,8 +66,11 @@ def fit_precision(
         fitted = regress(correlation, sizes, pool)
         scaled = directions.basis / scale[:, None]
         weights = (scaled - fitted.matrix() @ scaled) / (fitted.residual * scale)[:, None]
-    tolerated = const.NATURAL_SPREAD + (const.DEPENDENT_SPREAD - const.NATURAL_SPREAD) * scores.dependence
-    sizes /= max(_null_spread(correlation, fitted.matrix(), sizes) / (tolerated + 3 / p), 1)
+    spread = _null_spread(correlation, fitted.matrix(), sizes) - 3 / p  # less its own error
+    # The wider it is, the less of it can be put down to weak real links.
+    dependence = max(scores.dependence, np.interp(spread, const.TELLING_SPREADS, (0, 1)))
+    inflation = max(spread / np.interp(dependence, (0, 1), (const.NATURAL_SPREAD, const.DEPENDENT_SPREAD)), 1)
+    sizes /= inflation
 
     curves = find_curves(study, scores, sizes * min(n / scores.freedom, 1), fitted.matrix(), pool)
     if (sure := curves.log_odds > 0).any():
@@ -92,7 +96,9 @@ def fit_precision(
     candidates = np.column_stack(np.divmod(keys, p))
     candidates = candidates[~np.isin(candidates, copies).any(axis=1)]
     pairs = np.column_stack([copies, originals[copies]])
-    return Precision(scores, correlations, sizes, fitted.matrix(), candidates, curves, pairs, alike)
+    return Precision(
+        scores, correlations, sizes, fitted.matrix(), candidates, curves, pairs, alike, inflation
+    )
 
 
 def _sparing(study: Study, covariance: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -31,8 +31,11 @@ class AssociationTest:
     pairs seem associated (Hu, Zhao and Zhou 2010), and its unrelated pairs are counted as Storey (2002) did.
     """
 
-    def __init__(self, scores: Scores, correlation: np.ndarray, relations: Relations, pool: Workers) -> None:
+    def __init__(
+        self, scores: Scores, correlation: np.ndarray, inflation: float, relations: Relations, pool: Workers
+    ) -> None:
         self._scores, self._correlation, self._relations, self._pool = scores, correlation, relations, pool
+        self._inflation = inflation
         self._skew, self._extra = skewness(scores.values, pool), direction_variance(scores)
         self._heard, self._tasks = scores.values.any(axis=1), blocks(len(correlation), 128)
         counts = np.sum(pool.map(lambda rows: self._cells(rows)[2], self._tasks), axis=0)
@@ -92,9 +95,8 @@ class AssociationTest:
         """Test `rows` against the features from their first on: return |z|, its bin or -1, and the counts."""
         scores, later, features = self._scores, slice(rows.start, None), np.arange(len(self._heard))
         correlation = self._correlation[rows, later]
-        noise = np.full(correlation.shape, scores.freedom / scores.effective_samples, np.float32)
-        for overlap in scores.overlaps:
-            np.maximum(noise, overlap[rows] @ overlap[later].T, out=noise)
+        noise = np.full(correlation.shape, self._inflation / scores.effective_samples, np.float32)
+        noise *= scores.noise(lambda overlap: overlap[rows] @ overlap[later].T)
         pairs = features[rows, None], features[later]
         tested = np.outer(self._heard[rows], self._heard[later]) & ~self._relations.exclusive(*pairs)
         cells = np.where(tested, self._relations.classes(*pairs), -1).astype(np.int32)
@@ -107,7 +109,6 @@ class AssociationTest:
             noise,
             self._skew[later],
             self._extra[later],
-            float(scores.freedom),
             z,
             cells,
             counts,
@@ -121,7 +122,6 @@ def _fisher(
     noise: np.ndarray,
     skew: np.ndarray,
     extra: np.ndarray,
-    freedom: float,
     z: np.ndarray,
     cells: np.ndarray,
     counts: np.ndarray,
@@ -132,7 +132,7 @@ def _fisher(
         for k in range(j + 1, z.shape[1]):
             if cells[j, k] >= 0:
                 r = min(max(correlation[j, k], -0.9999), 0.9999)
-                variance = 1 / max(freedom / noise[j, k] - 2, 0.5) + (extra[j] + extra[k]) / 2
+                variance = 1 / max(1 / noise[j, k] - 2, 0.5) + (extra[j] + extra[k]) / 2
                 tail = tail_factor(r, max(skew[j] * skew[k] * r, 0.0) / (r + 1e-30))
                 fisher = r + r**3 / 3 if abs(r) < 0.1 else math.atanh(r)
                 z[j, k] = abs(fisher) * math.sqrt(tail / variance)

@@ -16,7 +16,7 @@ def restore(matrix: scipy.sparse.csr_matrix) -> tuple[scipy.sparse.csr_matrix, s
     if not matrix.nnz:
         return matrix, "abundance", ()
     if matrix.data.max() == matrix.data.min():
-        return matrix.sign(), "presence", ()
+        return matrix / matrix.data.max(), "presence", ()
     notes = []
     if matrix.data.max() < _LARGEST_LOG and (log := _log_scale(_some_samples(matrix))):
         matrix = (matrix * _LOGS[log]).expm1()
@@ -38,7 +38,7 @@ def _log_scale(values: np.ndarray) -> str | None:
         not values.size
         or values.max() <= 1
         or np.array_equal(values, np.rint(values))
-        or has_fixed_total(values)
+        or values.sum(axis=0).std() < 0.01 * values.sum(axis=0).mean()
     ):
         return None
     fits = {name: _unevenness(np.expm1(values * base)) for name, base in _LOGS.items()}
@@ -47,7 +47,11 @@ def _log_scale(values: np.ndarray) -> str | None:
         return best
     # Abundances span orders of magnitude within a sample, and their logs do not.
     spans = values.max(axis=0) / np.nanmedian(np.where(values > 0, values, np.nan), axis=0)
-    if np.median(np.count_nonzero(values, axis=0)) >= 20 and np.median(spans) < 3.5:
+    if (
+        not has_fixed_total(values)
+        and np.median(np.count_nonzero(values, axis=0)) >= 20
+        and np.median(spans) < 3.5
+    ):
         raise InputError(
             f"The values look log-scaled: the largest is {values.max():.3g}, and those of a sample differ "
             "little. The logarithm could not be undone. Give the counts or proportions that they came from."
@@ -96,7 +100,11 @@ def _without_floor(values: np.ndarray) -> np.ndarray | None:
 def has_depth(matrix: scipy.sparse.csr_matrix) -> bool:
     """Say whether a table's samples are shares of a whole, as reads are and concentrations are not."""
     values = _some_samples(matrix)
-    if not values.size or has_fixed_total(values) or values.max() == values[values > 0].min():
+    if (
+        not values.size
+        or values.sum(axis=0).std() < 0.01 * values.sum(axis=0).mean()
+        or values.max() == values[values > 0].min()
+    ):
         return True
     if np.array_equal(values, np.rint(values)) and len(values) >= 20 and np.any(values == 1):
         return True

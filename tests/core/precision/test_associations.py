@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+import scipy.stats
+
+from q2_micronet import MicroNet
+
+
+def associated(counts, **given):
+    return MicroNet(edges="associated").fit(counts.T, **given)
+
+
+def links(model):
+    edges = model.edges_.take(model.edges_.selected)
+    pairs = zip(edges.source.tolist(), edges.target.tolist(), strict=True)
+    return dict(zip(pairs, zip(edges.attributes["link"], edges.attributes["via"], strict=True), strict=True))
+
+
+def test_the_ends_of_a_chain_go_together_through_its_middle(sequence):
+    rng = np.random.default_rng(0)
+    hidden = rng.normal(size=(40, 400))
+    hidden[1] = 0.75 * hidden[0] + 0.66 * hidden[1]
+    hidden[2] = -0.75 * hidden[1] + 0.66 * hidden[2]
+    hidden[4] = 0.6 * (hidden[3] ** 2 - 1) + 0.5 * hidden[4]
+    counts = sequence(hidden, rng, 200_000)
+
+    model = associated(counts)
+
+    direct = ("direct", "")
+    assert (
+        links(model).items()
+        >= {(0, 1): direct, (1, 2): direct, (0, 2): ("indirect", "01"), (3, 4): direct}.items()
+    )
+    assert model.weights_[0, 2] == pytest.approx(scipy.stats.pearsonr(hidden[0], hidden[2])[0], abs=0.05)
+    assert MicroNet().fit(counts.T).edges_.facts["associated_pairs"] == len(links(model)) - 1  # less the U
+
+
+def test_taxa_that_share_a_hidden_run_go_together_through_it_unless_it_is_declared(sequence):
+    rng = np.random.default_rng(0)
+    run = np.arange(200) % 2
+    counts = sequence(rng.normal(size=(60, 200)) + np.outer(rng.normal(0, 1.5, 60), run), rng)
+
+    assert sum(link == ("indirect", "factor 1") for link in links(associated(counts)).values()) > 200
+    assert len(links(associated(counts, covariates=run))) <= 1
+
+
+def test_a_small_study_leaves_a_guild_s_pairs_undetermined(sequence):
+    rng = np.random.default_rng(0)
+    hidden = rng.normal(size=(60, 30))
+    hidden[:8] = 0.85 * rng.normal(size=30) + 0.53 * hidden[:8]
+    found = links(associated(sequence(hidden, rng)))
+    within = [link for (_, k), (link, _) in found.items() if k < 8]
+    assert len(within) >= 14
+    assert "undetermined" in within
+    assert within.count("direct") < len(within) / 2
+
+
+@pytest.mark.parametrize("n", [30, 100])
+def test_the_false_share_holds(sequence, n):
+    rng, true, false = np.random.default_rng(0), 0, 0
+    for _ in range(8):
+        hidden = rng.normal(size=(96, n))
+        hidden = 0.7 * hidden + 0.7 * rng.choice([-1, 1], (96, 1)) * rng.normal(size=(12, n)).repeat(
+            8, axis=0
+        )
+        same = [j // 8 == k // 8 for j, k in links(associated(sequence(hidden, rng)))]
+        true, false = true + sum(same), false + len(same) - sum(same)
+    assert true > 200
+    assert false <= 0.13 * (true + false)
+
+
+@pytest.mark.parametrize("kind", ["clean", "shallow", "dropouts", "subjects", "series", "replicates"])
+def test_tables_without_associations_stay_nearly_empty(studies, kind):
+    cases = [getattr(studies, kind)(studies.Community(80, None, seed), 200) for seed in range(4)]
+    assert sum(len(links(associated(case.counts))) for case in cases) <= 8
