@@ -2,11 +2,12 @@
 
 Usage: .venv/bin/python benchmarks/actions.py [small] [large] [overhead]
 
-`small` is 50 features x 200 samples and `large` 1,000 x 1,000, both simulated. `overhead` holds
-`infer` on ../shared/data/amgut.tsv against `qiime feature-table presence-absence`.
+`small` is 50 features x 200 samples and `large` 1,000 x 1,000, both simulated. A pipeline that is no
+function has nan there. `overhead` holds `infer` on ../shared/data/amgut.tsv against `qiime feature-table presence-absence`.
 """
 
 import inspect
+import math
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,12 @@ from qiime2.plugins import micronet
 import q2_micronet
 
 SIZES = {"small": (50, 200), "large": (1_000, 1_000)}
+KINDS = {
+    biom.Table: "FeatureTable[Frequency]",
+    nx.Graph: "Network",
+    pd.DataFrame: "MicronetBenchmark",
+    dict: "MicronetBatch",
+}
 QIIME = Path(sys.executable).with_name("qiime")
 
 
@@ -30,22 +37,49 @@ def cases(n_features, n_samples):
     size = {"n_features": n_features, "n_samples": n_samples}
     table, truth = q2_micronet.simulate(**size, min_strength=0.5, mean_degree=4)
     network = q2_micronet.infer(table)
-    groups = qiime2.Metadata(
-        pd.DataFrame({"group": ["a", "b"] * (n_samples // 2)}, pd.Index(table.ids(), name="id"))
+    associated = q2_micronet.infer(table, edges="associated")
+    columns = {"group": ["a", "b"] * (n_samples // 2), "subject": [f"s{i // 20}" for i in range(n_samples)]}
+    columns["day"] = [i % 20 for i in range(n_samples)]
+    metadata = qiime2.Metadata(pd.DataFrame(columns, pd.Index(table.ids(), name="id")))
+    both, grouped = {"table": table, "network": network}, {"table": table, "metadata": metadata}
+    yield "core_network", grouped
+    yield (
+        "summarize_study",
+        {"direct_network": network, "associated_network": associated, "metadata": metadata},
     )
     yield "simulate", size
+    yield "simulate_series", {"n_features": n_features, "n_subjects": n_samples // 20, "n_visits": 20}
     yield "infer", {"table": table}
     yield "infer", {"table": table, "method": "published"}
+    yield "infer", {"table": table, "edges": "associated"}
+    yield "infer_dynamics", grouped | {"time_column": "day", "subject_column": "subject"}
     yield "discretize", {"table": table}
     yield "infer_baseline", {"table": table, "method": "sparcc"}
     yield "filter_edges", {"network": network, "sign": "positive"}
     yield "visualize", {"network": network}
+    yield "summarize_modules", both
+    yield "describe_samples", both
+    yield "relate", both | {"metadata": metadata, "variables": ["group", "day"]}
     yield "evaluate", {"truth": truth, "networks": [network]}
     yield "compare_networks", {"networks": [truth, network]}
-    yield "compare_groups", {"table": table, "metadata": groups, "group_column": "group", "permutations": 19}
-    yield "stability", {"table": table, "splits": 5}
+
+    grouped = grouped | {"group_column": "group"}
+    permuted, split = grouped | {"permutations": 19}, {"table": table, "splits": 5}
+    yield "infer_two_groups", grouped
+    yield "compare_groups", permuted
+    yield "permute_groups", permuted
+    yield "summarize_groups", grouped | {"batches": [q2_micronet.permute_groups(**permuted)]}
+    yield "stability", split
+    yield "split_samples", split
+    yield "summarize_stability", {"table": table, "batches": [q2_micronet.split_samples(**split)]}
+
     grid = {"topologies": ["erdos-renyi"], "n_samples": [n_samples], "zero_inflation": [0.35]}
-    yield "benchmark_batch", {**grid, "n_features": n_features, "methods": ["adaptive"], "replicates": 3}
+    grid |= {"n_features": n_features, "methods": ["adaptive"], "replicates": 3}
+    results = q2_micronet.benchmark_batch(**grid)
+    yield "benchmark", grid
+    yield "benchmark_batch", grid
+    yield "merge_benchmarks", {"results": [results, results]}
+    yield "summarize_benchmark", {"results": results}
 
 
 def as_function(action, arguments):
@@ -57,7 +91,7 @@ def as_function(action, arguments):
 def imported(value):
     if isinstance(value, list):
         return [imported(item) for item in value]
-    kind = {biom.Table: "FeatureTable[Frequency]", nx.Graph: "Network"}.get(type(value))
+    kind = KINDS.get(type(value))
     return qiime2.Artifact.import_data(kind, value) if kind else value
 
 
@@ -88,11 +122,12 @@ def time_actions(size):
     for action, arguments in cases(*SIZES[size]):
         artifacts = {name: imported(value) for name, value in arguments.items()}
         times = (
-            seconds(as_function, action, arguments, budget=3),
+            seconds(as_function, action, arguments, budget=3) if hasattr(q2_micronet, action) else math.nan,
             seconds(getattr(micronet.actions, action), budget=2, **artifacts),
             command_seconds("micronet", action, artifacts),
         )
-        print(f"{action} {arguments.get('method', '')}".ljust(24), *(f"{t:7.2f}" for t in times), flush=True)
+        variant = arguments.get("method") or arguments.get("edges", "")
+        print(f"{action} {variant}".ljust(24), *(f"{t:7.2f}" for t in times), flush=True)
 
 
 def overhead():

@@ -1,6 +1,6 @@
 """Modules: whether they repeat, whether `relate` holds its level, and what they cost.
 
-python benchmarks/modules.py [repeat] [planted] [level] [speed]
+python benchmarks/modules.py [repeat] [planted] [tight] [level] [cancer] [speed]
 """
 
 import itertools
@@ -69,6 +69,30 @@ def planted():
             network = micronet.infer(as_table(hidden / hidden.std(axis=1, keepdims=True), rng))
             indices.append([adjusted_rand(found, np.arange(200) // 20) for found in partitions(network)])
         print(f"  {samples} samples: {np.mean(indices, axis=0).round(2)}")
+
+
+def tight(runs=20):
+    print(f"Of {runs} studies of 33 samples, those in which taxa with r = 0.95 are one module")
+    for size in (3, 5, 8):
+        whole = 0
+        for rng in map(np.random.default_rng, range(runs)):
+            hidden = rng.normal(size=(60, 33))
+            hidden[:size] = 0.95**0.5 * rng.normal(size=33) + 0.05**0.5 * hidden[:size]
+            whole += len(set(partitions(micronet.infer(as_table(hidden, rng)))[0][:size])) == 1
+        print(f"  {size} taxa: {whole}")
+
+
+def cancer(runs=40):
+    (table, metadata), rng = study("baxter_crc"), np.random.default_rng(0)
+
+    def partners(labels):
+        given = qiime2.Metadata(metadata.assign(cancer=np.where(labels == "cancer", "yes", "no")))
+        network = micronet.infer(table, metadata=given, variables=["cancer"])
+        return {node: round(edge["q_value"], 4) for node, edge in network["cancer"].items()}
+
+    print("Baxter: the q-values of the edges of cancer as a variable:", partners(metadata["dx"]))
+    found = sum(bool(partners(rng.permutation(metadata["dx"]))) for _ in range(runs))
+    print(f"  shuffled, it has an edge in {found} of {runs} runs")
 
 
 def level(runs=200):
@@ -170,5 +194,5 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["repeat", "planted", "level", "speed"]:
+    for part in sys.argv[1:] or ["repeat", "planted", "tight", "level", "cancer", "speed"]:
         globals()[part]()

@@ -48,9 +48,7 @@ def test_replaying_the_provenance_reproduces_a_network(network, tmp_path, monkey
 @pytest.mark.parametrize("threads", ["1", "2"])
 def test_an_interrupted_run_leaves_no_output(table, threads, tmp_path):
     table.save(str(tmp_path / "table.qza"))
-    options = (
-        f"--i-table table.qza --o-network network.qza --p-threads {threads} --p-sweeps 1000000 --verbose"
-    )
+    options = f"--i-table table.qza --o-network network.qza --p-threads {threads} --p-sweeps 200000 --verbose"
     with subprocess.Popen(
         [QIIME, "micronet", "infer", *options.split()],
         cwd=tmp_path,

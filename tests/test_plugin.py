@@ -1,13 +1,23 @@
 """What QIIME 2 and its users expect of every action, and of loading the plugin."""
 
+import ast
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from qiime2.sdk import PluginManager, usage
 
+import q2_micronet
+
 ACTIONS = PluginManager().plugins["micronet"].actions
 EXAMPLES = [(action, example) for action in ACTIONS for example in ACTIONS[action].examples]
+FRAMEWORK = {"qiime2", "rachis", "q2_types"}
+# Each imports only those after it, and those after `types` do not import QIIME 2.
+LAYERS = (
+    *("plugin_setup", "registration", "actions", "types", "reports", "resampling", "simulation", "networks"),
+    *("baselines", "core", "views", "spreadsheet", "errors", "__init__", "__version__"),
+)
 
 
 class CountingUsage(usage.ExecutionUsage):
@@ -52,6 +62,7 @@ def test_an_action_is_described_and_shown(name):
     assert [name for name, spec in specs.items() if not spec.has_description()] == []
     assert action.description
     assert action.examples
+    assert action.type == "pipeline" or callable(getattr(q2_micronet, name))
 
 
 def imports_of(program):
@@ -62,3 +73,27 @@ def imports_of(program):
 def test_loading_the_plugin_imports_nothing_slow():
     loaded = imports_of("import q2_micronet.plugin_setup") - imports_of("import q2_types.plugin_setup")
     assert loaded & {"numba", "plotly", "sklearn"} == set()
+
+
+def test_the_estimator_fits_an_array_without_qiime2():
+    program = (
+        "import numpy; from q2_micronet import MicroNet; rng = numpy.random.default_rng(0); "
+        "z = rng.normal(size=(100, 20)); z[:, 1] += 2 * z[:, 0]; "
+        "assert MicroNet().fit(rng.poisson(50 * numpy.exp(z))).weights_[0, 1] > 0.5"
+    )
+    assert imports_of(program) & FRAMEWORK == set()
+
+
+def test_imports_point_one_way():
+    package, faults = Path(q2_micronet.__file__).parent, []
+    for path in package.rglob("*.py"):
+        own = path.relative_to(package).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not getattr(node, "level", 0), f"{path} has a relative import"
+                for alias in node.names:
+                    top, *rest = f"{getattr(node, 'module', '')}.{alias.name}".strip(".").split(".")
+                    upward = top == "q2_micronet" and LAYERS.index(rest[0]) < LAYERS.index(own)
+                    if upward or (top in FRAMEWORK and LAYERS.index(own) > LAYERS.index("types")):
+                        faults.append(f"{path}:{node.lineno}")
+    assert faults == []

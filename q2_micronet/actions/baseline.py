@@ -2,13 +2,13 @@
 
 import biom
 import pandas as pd
+from networkx import Graph
 
 from q2_micronet.core.edges import DEFAULT_FDR
 from q2_micronet.core.estimator import BASELINES, BOUNDS, MicroNet
 from q2_micronet.core.study import prepare_study
 from q2_micronet.core.study.limits import MAX_FEATURES_WITH_ALL_PAIRS, require_size
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.views import Graph
 
 
 def infer_baseline(

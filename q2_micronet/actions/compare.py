@@ -1,9 +1,9 @@
 """The `compare_networks` action."""
 
 import pandas as pd
+from networkx import Graph
 
 from q2_micronet.errors import InputError
-from q2_micronet.views import Graph
 
 
 def compare_networks(

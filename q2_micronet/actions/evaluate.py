@@ -2,8 +2,9 @@
 
 from dataclasses import asdict
 
+from networkx import Graph
+
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.views import Graph
 
 
 def evaluate(

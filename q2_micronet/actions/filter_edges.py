@@ -1,7 +1,8 @@
 """The `filter_edges` action."""
 
+from networkx import Graph
+
 from q2_micronet.errors import InputError
-from q2_micronet.views import Graph
 
 SIGN_CHOICES = ("any", "positive", "negative", "non-monotonic")
 LINK_CHOICES = ("any", "direct", "indirect", "undetermined")

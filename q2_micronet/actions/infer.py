@@ -1,7 +1,8 @@
 """The `infer` action."""
 
+from networkx import Graph
+
 from q2_micronet.actions.inference import Inference, takes_inference
-from q2_micronet.views import Graph
 
 
 @takes_inference()

@@ -3,9 +3,9 @@
 import biom
 import pandas as pd
 import qiime2
+from networkx import Graph
 
 from q2_micronet.errors import InputError
-from q2_micronet.views import Graph
 
 
 def summarize_modules(table: biom.Table, network: Graph, min_module_size: int = 2) -> biom.Table:

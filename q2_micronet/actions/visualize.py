@@ -4,8 +4,7 @@ import biom
 import numpy as np
 import pandas as pd
 import qiime2
-
-from q2_micronet.views import Graph
+from networkx import Graph
 
 
 def visualize(

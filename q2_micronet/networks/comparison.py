@@ -10,7 +10,8 @@ import pandas as pd
 from scipy import stats
 
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks.node_statistics import annotate, closeness
+from q2_micronet.networks.node_statistics import annotate
+from q2_micronet.networks.paths import shortest_paths
 from q2_micronet.networks.summary import SUMMARIES, summarize
 from q2_micronet.networks.taxonomy import add_taxonomy, labels
 from q2_micronet.networks.topology import selected_edges, shape_of, topology_of
@@ -49,7 +50,7 @@ def compare(networks: dict[str, nx.Graph], taxonomy: pd.Series | None) -> Compar
         weight[label] = [(edge or {}).get("weight", np.nan) for edge in own]
         ids, topology = topology_of(network)
         degree[label] = pd.Series(topology.degree(), ids)
-        nearness[label] = pd.Series(closeness(topology), ids)
+        nearness[label] = pd.Series(shortest_paths(topology).closeness, ids)
         facts = {"network": label, "samples": network.graph.get("n_samples"), "taxa": len(ids)}
         summary.append(facts | dict(zip(SUMMARIES, summarize(topology), strict=True)))
         if not any("weight" in edge or "shape" in edge for edge in edges[label].values()):

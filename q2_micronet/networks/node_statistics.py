@@ -11,11 +11,9 @@ from q2_micronet.core.runtime import SERIAL, Workers
 from q2_micronet.networks.consensus import consensus_modules
 from q2_micronet.networks.layout import lay_out
 from q2_micronet.networks.paths import shortest_paths
-from q2_micronet.networks.roles import CONNECTOR_PI, HUB_ZI, find_roles
+from q2_micronet.networks.roles import find_roles
 from q2_micronet.networks.spectrum import eigenvector_centrality
-from q2_micronet.networks.topology import Pairs, Topology, pairs_of
-
-__all__ = ["CONNECTOR_PI", "HUB_ZI", "STATISTICS", "annotate", "closeness"]
+from q2_micronet.networks.topology import Pairs, pairs_of
 
 # What the networks of every release hold.
 STATISTICS = ("degree", "closeness", "betweenness", "module", "zi", "pi", "role", "x", "y")
@@ -51,8 +49,3 @@ def annotate(graph: nx.Graph, pool: Workers = SERIAL, pairs: Pairs | None = None
     nodes = graph.nodes
     for node, row in zip(sorted(graph, key=str), rows, strict=True):
         nodes[node].update(zip(columns, row, strict=True))
-
-
-def closeness(topology: Topology) -> np.ndarray:
-    """Return each node's closeness, as networkx defines it by default."""
-    return shortest_paths(topology).closeness

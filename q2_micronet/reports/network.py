@@ -11,8 +11,9 @@ import pandas as pd
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.networks.chance import Chance
 from q2_micronet.networks.filtering import own_cut, runners_up
-from q2_micronet.networks.node_statistics import CONNECTOR_PI, HUB_ZI, STATISTICS
+from q2_micronet.networks.node_statistics import STATISTICS
 from q2_micronet.networks.observations import Observations
+from q2_micronet.networks.roles import CONNECTOR_PI, HUB_ZI
 from q2_micronet.networks.samples import found_by_inference
 from q2_micronet.networks.taxonomy import RANKS, feature_keys, labels
 from q2_micronet.networks.topology import selected_edges, shape_of

@@ -13,9 +13,9 @@ import networkx as nx
 
 from q2_micronet.core.edges import cut_for
 from q2_micronet.errors import InputError, name_some
+from q2_micronet.networks import DIRECTED_VERSION, FORMAT_VERSION
 from q2_micronet.types import graphs
 from q2_micronet.types.columns import Columns
-from q2_micronet.views import DIRECTED_VERSION, FORMAT_VERSION
 
 MOST_NODES = 100_000
 MOST_PAIRS = 1_000_000

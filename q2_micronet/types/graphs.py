@@ -13,7 +13,7 @@ import networkx as nx
 import numpy as np
 
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.views import DIRECTED_VERSION, FORMAT_VERSION
+from q2_micronet.networks import DIRECTED_VERSION, FORMAT_VERSION
 
 EDGE_NUMBERS = (
     "weight",

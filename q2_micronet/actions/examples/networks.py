@@ -14,7 +14,7 @@ _SAMPLES = pd.Index([f"sample-{i}" for i in range(60)], name="id")
 _PH = np.linspace(4, 8, len(_SAMPLES))
 
 
-def _network() -> qiime2.Artifact:
+def ring_network() -> qiime2.Artifact:
     _, network = simulate(topology="watts-strogatz", n_samples=50, n_features=30)
     return qiime2.Artifact.import_data("Network", network)
 
@@ -22,7 +22,7 @@ def _network() -> qiime2.Artifact:
 def strong_positive_edges(use: Any) -> None:
     (filtered,) = use.action(
         use.UsageAction("micronet", "filter_edges"),
-        use.UsageInputs(network=use.init_artifact("network", _network), min_weight=0.2, sign="positive"),
+        use.UsageInputs(network=use.init_artifact("network", ring_network), min_weight=0.2, sign="positive"),
         use.UsageOutputNames(filtered_network="positive"),
     )
     filtered.assert_has_line_matching("network.g*ml", r".*Filtered from 60 edges to \d+: .* positive only.*")

@@ -49,6 +49,7 @@ export function strokes(edges, circular) {
     },
     { title: "Link", items: mixed ? [line("Direct"), line("Indirect or undetermined", { opacity: 0.3 })] : [] },
   ];
-  const paler = !circular && [0, 2].some((i) => layers[i].opacity < layers[i + 1].opacity && layers[i + 1].members.length);
+  const isPaler = (outer, inner) => outer.opacity < inner.opacity && inner.members.length;
+  const paler = !circular && [0, 2].some((i) => isPaler(layers[i], layers[i + 1]));
   return { lines, legend, note: paler ? "Edges between modules are paler." : "" };
 }
