@@ -29,7 +29,7 @@ class Chance:
         n, rows, surprises = len(data.past), np.arange(len(followers))[:, None], data.surprises[:, followers]
         responses, self._plain = data.responses[:, followers], plain
         # A response is a surprise less some noise, so whatever goes with the surprise is larger in it.
-        self._scale = n / np.einsum("ij,ij->j", responses, surprises)[:, None]
+        self._scale = n / np.einsum("ij,ij->j", responses, surprises).clip(1e-3 * n)[:, None]
 
         def products(own: np.ndarray, others: np.ndarray) -> np.ndarray:
             return (own.T @ others)[rows, drivers].astype(float)

@@ -10,6 +10,8 @@ _FEATURES_SAMPLED = 128
 _MOST_FREQUENCIES = 2_000
 # Frequencies lie this many to a cycle over the whole study, so the slowest wave is a trend.
 _OVERSAMPLING = 6
+# A long series needs a season's period exactly, so this many are tried around the best.
+_FINER = 31
 
 
 def find_waves(surprises: np.ndarray, times: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -30,7 +32,8 @@ def find_waves(surprises: np.ndarray, times: np.ndarray, known: np.ndarray) -> n
         evidence = _evidence(chi_square.reshape(2, len(frequencies), -1).sum(axis=0))
         if evidence.max() < np.log(len(frequencies)) + const.LEAST_WAVE_EVIDENCE:
             break
-        found.append(frequencies[evidence.argmax()])
+        near = frequencies[evidence.argmax()] + frequencies[0] * np.linspace(-0.9, 0.9, _FINER)
+        found.append(near[_explained(left, wave_terms(times, near), basis).argmax()])
         wave = wave_terms(times, np.array(found[-1:]))
         vectors, sizes, _ = np.linalg.svd(wave - basis @ (basis.T @ wave), full_matrices=False)
         new = vectors[:, sizes > 1e-3].astype(np.float32)
@@ -42,6 +45,13 @@ def wave_terms(times: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """Return the sines and then the cosines, about the middle time, where they are nearly uncorrelated."""
     angles = (2 * np.pi * np.outer(times - times.mean(), frequencies)).astype(np.float32)
     return np.hstack([np.sin(angles), np.cos(angles)])
+
+
+def _explained(values: np.ndarray, waves: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Return the sum of squares of `values` that each sine with its cosine explains beside `basis`."""
+    waves = waves - basis @ (basis.T @ waves)
+    squares = ((waves.T @ values) ** 2).sum(axis=1) / (waves**2).sum(axis=0).clip(1e-3 * len(waves))
+    return squares.reshape(2, -1).sum(axis=0)
 
 
 def _evidence(chi_square: np.ndarray) -> np.ndarray:
