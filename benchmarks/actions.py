@@ -3,7 +3,8 @@
 Usage: .venv/bin/python benchmarks/actions.py [small] [large] [overhead]
 
 `small` is 50 features x 200 samples and `large` 1,000 x 1,000, both simulated. A pipeline that is no
-function has nan there. `overhead` holds `infer` on ../shared/data/amgut.tsv against `qiime feature-table presence-absence`.
+function has nan there. `overhead` holds `infer` on ../shared/data/amgut.tsv against
+`qiime feature-table presence-absence`.
 """
 
 import inspect
@@ -65,7 +66,7 @@ def cases(n_features, n_samples):
 
     grouped = grouped | {"group_column": "group"}
     permuted, split = grouped | {"permutations": 19}, {"table": table, "splits": 5}
-    yield "infer_two_groups", grouped
+    yield "infer_groups", grouped
     yield "compare_groups", permuted
     yield "permute_groups", permuted
     yield "summarize_groups", grouped | {"batches": [q2_micronet.permute_groups(**permuted)]}

@@ -20,7 +20,7 @@ _EXPORTS = {
     "actions.dynamics": ["infer_dynamics", "simulate_series"],
     "actions.evaluate": ["evaluate"],
     "actions.filter_edges": ["filter_edges"],
-    "actions.groups": ["compare_groups", "infer_groups", "infer_two_groups"],
+    "actions.groups": ["compare_groups", "infer_groups"],
     "actions.infer": ["infer"],
     "actions.modules": ["describe_samples", "relate", "summarize_modules"],
     "actions.simulate": ["simulate"],
