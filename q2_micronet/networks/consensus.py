@@ -4,18 +4,20 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import csr_matrix
+from scipy.spatial.distance import squareform
 
 from q2_micronet.core.runtime import Workers, blocks, lean_kernel
 from q2_micronet.networks.louvain import louvain
 from q2_micronet.networks.modules import by_size
 from q2_micronet.networks.topology import LEAST_PROBABILITY, Pairs, Topology
 
-_DRAWS, _DRAWS_IF_CERTAIN, _FEWEST_DRAWS = 96, 32, 16
+_DRAWS, _DRAWS_IF_CERTAIN, _FEWEST_DRAWS = 128, 32, 16
 _MOST_STEPS = 1_000_000  # draws × pairs, above which there are fewer draws
 _STEPS_A_TASK = 30_000
 _MOST_DOUBTFUL_A_NODE = 10
-_SPREAD = 0.7
+_MOST_APART = 0.55  # the share of the draws that may part two members of a module, on average
 _FAINT = 0.25  # a pair drawn at less than this share of its weight is left out, which halves the time
 _NODES_A_BLOCK, _MOST_NODES_A_BLOCK = 300, 1_500
 _NOISE = np.random.default_rng(0).standard_normal(2**14).astype(np.float32)
@@ -100,7 +102,7 @@ def _draw_partitions(pairs: Pairs, pool: Workers) -> np.ndarray:
     """
     n, ends = pairs.all.n_nodes, np.array([pairs.all.source, pairs.all.target])
     doubt = -np.log(pairs.probability).astype(np.float32)
-    spread, median = _SPREAD * np.sqrt(doubt), np.exp(-1.5 * doubt)
+    spread, median = np.sqrt(doubt), np.exp(-1.5 * doubt)
     weight = (pairs.all.sign * pairs.strength / (pairs.strength.max(initial=0) or 1)).astype(np.float32)
     # Modularity halves even one tight group, if that is most of what a small study could show.
     resolution = np.clip(pairs.probability.sum() / 100, 0.5, 1) if doubt.any() else 1.0
@@ -117,7 +119,7 @@ def _draw_partitions(pairs: Pairs, pool: Workers) -> np.ndarray:
 
 
 def _average_linkage(links: Topology, draws: np.ndarray, pool: Workers) -> np.ndarray:
-    """Merge groups while their members are together in over half of the draws, on average.
+    """Merge groups while the draws keep their members together, then move the nodes that fit elsewhere.
 
     That takes a matrix of all pairs, so a large network is first cut into blocks, by Louvain's method on
     how often each link's ends are together. A block that is still too large is one module.
@@ -133,21 +135,32 @@ def _average_linkage(links: Topology, draws: np.ndarray, pool: Workers) -> np.nd
     block = np.where(sizes > _NODES_A_BLOCK, -1 - np.arange(len(sizes)), block)[coarse[nodes]]
 
     def merges(members: np.ndarray) -> np.ndarray:
-        """Return pairs of nodes, one for each merger."""
+        """Return pairs of nodes, which join the members of each group."""
         if not 1 < len(members) <= _MOST_NODES_A_BLOCK:
             return np.column_stack([members[:-1], members[1:]])
         apart = np.full(math.comb(len(members), 2), len(draws), dtype=np.int32)
         _count_apart(draws.take(members, axis=1), np.full((2, n), -1), apart)
-        tree = linkage(apart / len(draws), "average")
-        joined = tree[tree[:, 2] < 0.5, :2].astype(np.int64)
-        member = members.tolist()  # one of each node or group of the tree
-        for first in joined[:, 0].tolist():
-            member.append(member[first])
-        return np.array(member)[joined]
+        distance = apart / len(draws)
+        groups = fcluster(linkage(distance, "average"), _MOST_APART, "distance")
+        groups = _settle(groups, squareform(_MOST_APART - distance))
+        _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
+        return np.column_stack([members, members[first[groups]]])
 
     found = pool.map(merges, [nodes[block == number] for number in np.unique(block)])
     one, other = np.vstack([np.empty((0, 2), dtype=np.int64), *found]).T
     return Topology(n, one, other, one).components()
+
+
+def _settle(groups: np.ndarray, affinity: np.ndarray) -> np.ndarray:
+    """Move nodes while that adds to the affinity within groups: the first mergers may hinge on one draw."""
+    nodes = np.arange(len(groups))
+    pull = csr_matrix((np.ones(len(nodes)), (groups, nodes))) @ affinity  # group 0 starts empty
+    while (gain := pull.max(axis=0) - pull[groups, nodes]).max() > 1e-9:
+        node = gain.argmax()
+        old, groups[node] = groups[node], pull[:, node].argmax()
+        pull[old] -= affinity[node]
+        pull[groups[node]] += affinity[node]
+    return groups
 
 
 @lean_kernel
