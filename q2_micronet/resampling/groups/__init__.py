@@ -61,7 +61,7 @@ class GroupTest:
         self._cohesion = members @ self._plain.on_strength(modules == modules[:, None])
         self._between = None
         if len(members) > 1:
-            self._between = Correlations(np.tensordot(members, scores, 1), plan.units, weights, False, pool)
+            self._between = Correlations(members @ scores, plan.units, weights, False, pool)
 
         size = members.sum(axis=1)
         inside = [((members @ self._plain.within(m)) * members).sum(axis=1) for m in groups.members()]
@@ -69,7 +69,7 @@ class GroupTest:
             "tested": tested,
             "members": members > 0,
             "correlations": np.array([self._pairs.within(m)[self._pairs.ends] for m in groups.members()]),
-            "cohesion": (np.array(inside) - members @ scores.any(axis=(1, 2))) / (size * (size - 1)),
+            "cohesion": (np.array(inside) - members @ scores.any(axis=1)) / (size * (size - 1)),
             "subjects": np.arange(len(weights)) if study.design.subjects is None else study.design.subjects,
             "found_subjects": np.array(subjects_of(study.design).max() < subjects_of(declared).max()),
             "found_batches": np.array(study.design.covariates.shape[1] > declared.covariates.shape[1]),

@@ -44,7 +44,7 @@ def least_evidence(n_pairs: int) -> float:
 
 
 class Correlations:
-    """The plain or `partial` correlations of `scores` (features, draws, samples).
+    """The plain or `partial` correlations of `scores` (features, samples).
 
     For partial ones, each feature is regressed once on its neighbors in all samples. The correlation of two
     residuals in a group then moves with that pair's partial correlation and, to first order, no other's.
@@ -54,7 +54,7 @@ class Correlations:
         self, scores: np.ndarray, units: np.ndarray, weights: np.ndarray, partial: bool, pool: Workers
     ) -> None:
         p, self._units, self._pool = len(scores), units, pool
-        rows, _ = _unit_rows((scores * np.sqrt(weights, dtype=np.float32)).reshape(p, -1))
+        rows, _ = _unit_rows(scores * np.sqrt(weights, dtype=np.float32))
         self._plain, self._removed = rows @ rows.T, np.zeros((p, p), dtype=np.float32)
         if partial:
             coefficients = regress(self._plain, np.full(p, weights.sum()), pool).matrix().astype(np.float32)
@@ -62,8 +62,8 @@ class Correlations:
             # Regressing on each other takes a pair's association out of its residuals twice over.
             removed = coefficients.toarray() * spread.T / spread
             self._plain, self._removed = rows @ rows.T, removed + removed.T
-        self._values = np.ascontiguousarray(rows.reshape(scores.shape))
-        self._halves = np.square(self._values).sum(axis=1) / 2
+        self._values = np.ascontiguousarray(rows)
+        self._halves = self._values**2 / 2
         self._to_units = scipy.sparse.csr_matrix(
             (np.ones(len(units), np.float32), (units, range(len(units))))
         )
@@ -76,20 +76,19 @@ class Correlations:
 
     def within(self, samples: np.ndarray) -> np.ndarray:
         """Return the matrix of some of the samples."""
-        rows, _ = _unit_rows(self._values[..., samples].reshape(len(self._values), -1))
+        rows, _ = _unit_rows(self._values[:, samples])
         return (rows @ rows.T + self._removed).clip(-1, 1)
 
     def on_strength(self, among: np.ndarray | bool = True) -> np.ndarray:
         """Return (features, units), the influences on how strong each feature's links `among` others are."""
         links = self._links * among
-        pulled = (links @ self._values.reshape(len(links), -1)).reshape(self._values.shape)
         scale = links * self._plain
         spread = self._halves * scale.sum(axis=1, keepdims=True) + scale @ self._halves
-        return self._by_unit((self._values * pulled).sum(axis=1) - spread)
+        return self._by_unit(self._values * (links @ self._values) - spread)
 
     def on_pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Return (pairs, units), the influences on the correlations."""
-        return self._by_unit(_influences(self._values, self._halves, self._plain, first, second))
+        return self._by_unit(_influences(self._values, self._plain, first, second))
 
     def scan(
         self, contrasts: np.ndarray, doubt: float, known_inflation: np.ndarray | None = None
@@ -181,17 +180,13 @@ def _unit_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _influences(
-    values: np.ndarray, halves: np.ndarray, correlation: np.ndarray, first: np.ndarray, second: np.ndarray
+    values: np.ndarray, correlation: np.ndarray, first: np.ndarray, second: np.ndarray
 ) -> np.ndarray:
-    """Return each sample's influence on each pair's correlation, summed over the draws."""
-    out = np.empty((len(first), values.shape[2]), dtype=np.float32)
+    """Return each sample's influence on each pair's correlation."""
+    out = np.empty((len(first), values.shape[1]), dtype=np.float32)
     for pair in range(len(first)):
-        j, k, row = first[pair], second[pair], out[pair]
-        r = correlation[j, k]
+        one, other, row = values[first[pair]], values[second[pair]], out[pair]
+        half = correlation[first[pair], second[pair]] / np.float32(2)
         for i in range(len(row)):
-            row[i] = -r * (halves[j, i] + halves[k, i])
-        for draw in range(values.shape[1]):
-            one, other = values[j, draw], values[k, draw]
-            for i in range(len(row)):
-                row[i] += one[i] * other[i]
+            row[i] = one[i] * other[i] - half * (one[i] * one[i] + other[i] * other[i])
     return out

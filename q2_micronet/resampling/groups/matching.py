@@ -2,7 +2,8 @@
 
 Counting noise and zeros weaken correlations. Where a taxon is rarer or the sequencing shallower, its
 edges would look weaker although nothing was rewired. So each feature is measured down, in every group, to
-the group that shows it worst. That takes chance, so the test averages over several draws of it.
+the group that shows it worst. That takes one random draw: the mean of several would be steadier in the
+group that lost more reads, and the samples could then not be exchanged.
 """
 
 from dataclasses import replace
@@ -23,7 +24,6 @@ from q2_micronet.resampling.groups.zeros import match_zeros
 # A feature is tested only if every group has it in this many samples.
 LEAST_PRESENT = 3
 
-_DRAWS, _FEWEST_DRAWS, _MOST_CELLS = 4, 2, 2_000_000
 _THINNING_ROUNDS = 6
 _MOST_READS = 1e15
 
@@ -31,12 +31,11 @@ _MOST_READS = 1e15
 def matched_scores(
     study: Study, groups: Groups, weights: np.ndarray, rng: np.random.Generator, pool: Workers
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """Return which features can be tested, their scores (features, draws, samples), and the share zeroed.
+    """Return which features can be tested, their scores (features, samples), and the share zeroed.
 
     In each group, a row is clear of the covariates and has a weighted variance of 1.
     """
-    members, (p, n) = groups.members(), study.shape()
-    draws = min(max(_MOST_CELLS // (p * n), _FEWEST_DRAWS), _DRAWS)
+    members = groups.members()
     quality = np.hstack([[_quality(table.take(samples)) for samples in members] for table in study.tables])
     tested = quality.min(axis=0) > 0
     if tested.sum() < 2:
@@ -45,23 +44,18 @@ def matched_scores(
             f"found in at least {LEAST_PRESENT} samples, in every group. Compare fewer groups, lower "
             "min_prevalence, or set `rank`."
         )
-    tables, zeroed = zip(
-        *(_match_counts(t, members, study.design, draws, rng) for t in study.tables), strict=True
-    )
-    design = _within_groups(study.design, groups)
-    scores = np.stack(
-        [discretize(Study(drawn, design), pool).values[tested] for drawn in zip(*tables, strict=True)], axis=1
-    )
+    tables, zeroed = zip(*(_match_counts(t, members, study.design, rng) for t in study.tables), strict=True)
+    scores = discretize(Study(tables, _within_groups(study.design, groups)), pool).values[tested]
     # Values that have only an order cannot be thinned, so noise takes the place of what one group sees more.
     signal = quality[:, tested] / quality[:, tested].min(axis=0)
     for samples, excess in zip(members, signal, strict=True):
-        part = _standardized(scores[..., samples], weights[samples])
+        part = _standardized(scores[:, samples], weights[samples])
         noisy = np.flatnonzero(excess > 1.001)
-        noise = rng.standard_normal(part[noisy].shape) * np.sqrt(excess[noisy] - 1)[:, None, None]
+        noise = rng.standard_normal(part[noisy].shape) * np.sqrt(excess[noisy] - 1)[:, None]
         part[noisy] = _standardized(part[noisy] + noise, weights[samples])
-        scores[..., samples] = part
+        scores[:, samples] = part
     # What the matching or the covariates leave nothing of in one group is compared in none.
-    scores *= np.all([scores[..., samples].any(axis=2) for samples in members], axis=0)[..., None]
+    scores *= np.all([scores[:, samples].any(axis=1) for samples in members], axis=0)[:, None]
     return tested, scores, float(np.concatenate(zeroed)[tested].mean())
 
 
@@ -81,8 +75,8 @@ def _quality(table: PreparedTable) -> np.ndarray:
 def _standardized(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Give each row a weighted mean of 0 and variance of 1, or make it 0 if it hardly varies."""
     weights = (weights / weights.sum()).astype(np.float32)
-    scores = scores - (scores @ weights)[..., None]
-    spread = np.sqrt(scores**2 @ weights)[..., None]
+    scores = scores - (scores @ weights)[:, None]
+    spread = np.sqrt(scores**2 @ weights)[:, None]
     return scores / np.where(spread > 1e-3, spread, np.inf)
 
 
@@ -97,39 +91,32 @@ def _within_groups(design: Design, groups: Groups) -> Design:
 
 
 def _match_counts(
-    table: PreparedTable, members: list[np.ndarray], design: Design, draws: int, rng: np.random.Generator
-) -> tuple[list[PreparedTable], np.ndarray]:
-    """Return tables in which reads are dropped, and then zeros added, until the groups' counts are alike.
+    table: PreparedTable, members: list[np.ndarray], design: Design, rng: np.random.Generator
+) -> tuple[PreparedTable, np.ndarray]:
+    """Return the table in which reads are dropped, and then zeros added, until the groups' counts are alike.
 
     Also return the largest share of each taxon's counts in a group that were made zeros.
     """
     if table.scale != "abundance":
-        return [table] * draws, np.zeros(len(table.values))
+        return table, np.zeros(len(table.values))
     reads = np.minimum(table.values / read_units(table.values, SERIAL), _MOST_READS)
-    parts = [np.rint(reads[:, samples]).astype(np.int64) for samples in members]
-    thinned = [
-        rng.binomial(np.tile(part, (draws, 1)), np.tile(share, draws)[:, None])
-        for part, share in zip(parts, _shares_to_keep(parts, rng), strict=True)
-    ]
+    thinned = _thin([np.rint(reads[:, samples]).astype(np.int64) for samples in members], rng)
     units = np.arange(reads.shape[1]) if design.subjects is None else design.subjects
     subjects = [np.unique(units[samples], return_inverse=True)[1] for samples in members]
     matched = match_zeros(thinned, subjects, rng)
     before, after = (np.array([np.count_nonzero(part, axis=1) for part in own]) for own in (thinned, matched))
-    zeroed = ((before - after) / np.maximum(before, 1)).max(axis=0).reshape(draws, -1).mean(axis=0)
-    counts = np.hstack(matched)[:, np.argsort(np.concatenate(members))]
-    return [replace(table, values=np.ascontiguousarray(c, float)) for c in np.split(counts, draws)], zeroed
+    reads[:, np.concatenate(members)] = np.hstack(matched)
+    return replace(table, values=reads), ((before - after) / np.maximum(before, 1)).max(axis=0)
 
 
-def _shares_to_keep(parts: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    """Return (groups, taxa): the share of its reads at which a taxon is as rare as in any group."""
+def _thin(parts: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
+    """Drop reads at random until each taxon's counts are no higher in any group than in the lowest."""
     prevalence = np.min([(part > 0).mean(axis=1) for part in parts], axis=0)
     target = np.min([_level(part, prevalence) for part in parts], axis=0)
-    kept = np.ones((len(parts), len(target)))
     for _ in range(_THINNING_ROUNDS):
         shares = [np.exp(np.minimum(target - _level(part, prevalence), 0)) for part in parts]
         parts = [rng.binomial(part, share[:, None]) for part, share in zip(parts, shares, strict=True)]
-        kept *= shares
-    return kept
+    return parts
 
 
 def _level(counts: np.ndarray, prevalence: np.ndarray) -> np.ndarray:

@@ -42,7 +42,7 @@ def test_matching_gives_a_rarer_taxon_the_same_counts_in_both_groups(study_of):
     means[0, :300] /= 10
     means[1, 300:] = 0
     study = study_of(rng.poisson(means))
-    (matched,), _ = _match_counts(study.tables[0], GROUPS.members(), study.design, 1, rng)
+    matched, _ = _match_counts(study.tables[0], GROUPS.members(), study.design, rng)
 
     values = matched.values
     assert (values <= study.tables[0].values).all()
@@ -78,7 +78,7 @@ def test_added_zeros_are_of_the_sparser_groups_kind(kind):
 
 
 def correlations_of(values, partial, units=None):
-    scores = stats.zscore(values, axis=1).astype(np.float32)[:, None]
+    scores = stats.zscore(values, axis=1).astype(np.float32)
     n = values.shape[1]
     return Correlations(scores, np.arange(n) if units is None else units, np.ones(n), partial, SERIAL)
 
