@@ -37,12 +37,11 @@ class GroupTest:
         self, study: Study, groups: Groups, estimator: MicroNet, permutations: int, pool: Workers
     ) -> None:
         require_size(study.shape(), "A comparison of groups", MAX_FEATURES, MAX_CELLS)
-        study = replace(study, design=study.design.within(groups.codes))
-        declared = study.design
+        declared = found = study.design
         if estimator.find_structure:
-            study = replace(
-                study, design=within_declared(with_found_structure(study, pool), declared, groups)
-            )
+            found = within_declared(with_found_structure(study, pool), declared, groups)
+        study = replace(study, design=found.within(groups.codes))
+        more_terms = study.design.basis().shape[1] > declared.within(groups.codes).basis().shape[1]
         self._arrangements = plan = arrange(
             groups, study.design, permutations, np.random.default_rng(estimator.random_seed)
         )
@@ -72,7 +71,7 @@ class GroupTest:
             "cohesion": (np.array(inside) - members @ scores.any(axis=1)) / (size * (size - 1)),
             "subjects": np.arange(len(weights)) if study.design.subjects is None else study.design.subjects,
             "found_subjects": np.array(subjects_of(study.design).max() < subjects_of(declared).max()),
-            "found_batches": np.array(study.design.covariates.shape[1] > declared.covariates.shape[1]),
+            "found_batches": np.array(more_terms),
             "decks": plan.decks,
             "exhaustive": np.array(plan.exhaustive),
             "smallest_p": np.array(plan.smallest_p()),
