@@ -77,7 +77,7 @@ def find_rewiring(batches: Sequence[Batch]) -> Rewiring:
     as_large = np.sum([batch["pairs_as_large"] for batch in batches], axis=0)
     by_chance = np.concatenate([batch["pairs_by_chance"] for batch in batches])
     # Any change shows in the taxa too, so they count as the change only if the odds are against the others.
-    change = np.array(CHANGES)[np.minimum(first["ways"], [[np.inf], [np.inf], [1]]).argmax(axis=0)]
+    change = np.array(CHANGES)[np.minimum(first["ways"], np.c_[[np.inf, np.inf, 1]]).argmax(axis=0)]
     return Rewiring(
         first["tested"],
         totals,
