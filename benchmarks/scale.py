@@ -100,7 +100,7 @@ def serial():
             heapq.heapreplace(threads, threads[0] + one)
         shared += max(threads)
     print(
-        f"4,000 x 4,000: {alone / total:.1%} serial; 16 threads could be {total / (alone + shared):.1f} times as fast"
+        f"4,000 x 4,000: {alone / total:.1%} serial; at best {total / (alone + shared):.1f}-fold on 16 threads"
     )
 
 

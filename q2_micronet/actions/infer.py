@@ -12,5 +12,5 @@ def infer(inference: Inference) -> Graph:
 
     inference.refuse_idle_metadata()
     with workers(inference.estimator.threads) as pool:
-        study = inference.study()
+        study = inference.study(pool.map)
         return inference.network(study, inference.estimator.estimate(study, pool), pool)

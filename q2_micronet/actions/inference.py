@@ -60,7 +60,7 @@ class Inference:
                 "`subject_column`, `time_column` or `variables`, or leave it out."
             )
 
-    def study(self) -> Study:
+    def study(self, each: Callable = map) -> Study:
         """Return the checked and filtered study, if the method can honour all of it."""
         design = ("covariates", "subject_column", "time_column", "extra_tables", "variables")
         given = {name: vars(self)[name] is not None for name in ("measurements", "prior")}
@@ -86,6 +86,7 @@ class Inference:
             measurements=None if self.measurements is None else self.measurements.to_dataframe(),
             variables=self.variables,
             table_names=self.table_names,
+            each=each,
         )
         parts = tuple(_with_members(*pair) for pair in zip_longest(study.tables, members))
         ids = [id_ for table in parts for id_ in table.feature_ids]

@@ -141,8 +141,9 @@ SEARCH_RIDGE = 0.2
 UNSUPPORTED_CHI2, UNSUPPORTED_DISCOUNT = 1.5, 0.8
 # The evidence, in nats, by which a pair of rare taxa has outgrown chance.
 DECISIVE = 10.0
-# The Poisson bound overstates the tail of rare taxa's correlations; this power of it keeps null tables empty.
-TAIL_POWER = 0.6
+# The Poisson bound overstates the tail of fairly rare taxa's correlations, and is right for the rarest. So
+# its factor is taken to this power, but raised at most this many times.
+TAIL_POWER, MOST_TAIL_RELIEF = 0.6, 3.0
 # An edge's log odds: a constant, and the weights of the search's log odds, of how far its plain z exceeds
 # its partial one, and of the log degree of its better and its worse connected end.
 CALIBRATION = (0.3, 0.75, 0.28, 0.9, -0.6)

@@ -15,4 +15,5 @@ def ranks_of(feature_ids: Iterable[str], taxonomy: pd.Series | None) -> pd.DataF
     add_taxonomy(
         graph, taxonomy if taxonomy is not None and taxonomy.dropna().index.isin(ids).any() else None
     )
-    return pd.DataFrame([graph.nodes[id_] for id_ in ids], ids, RANKS, dtype=object)
+    named = {id_: ranks for id_, ranks in graph.nodes(data=True) if ranks}
+    return pd.DataFrame(list(named.values()), list(named), RANKS, dtype=object).reindex(ids)

@@ -57,7 +57,7 @@ class Directions:
     def remove_from(self, scores: np.ndarray) -> np.ndarray:
         """Return `scores` (features, samples) without the directions, taking the taxa as unrelated."""
         basis = self.basis.astype(scores.dtype)
-        return scores - (basis * self.removed.astype(scores.dtype)) @ (basis.T @ scores)
+        return scores - np.dot(basis * self.removed.astype(scores.dtype), basis.T @ scores)
 
     def induced(self, rows: slice) -> np.ndarray:
         """Return what `remove_from` takes off the correlations of unrelated taxa, (rows, features)."""

@@ -63,7 +63,7 @@ def find_dependence(pilot: np.ndarray, design: Design, search: bool, pool: Worke
     dependence = _declared(design, n)
     if not search or len(pilot) <= const.FEW_TAXA:
         return dependence
-    profiles, least = dependence.components(_without_broad_components(pilot)).T, 0.0
+    profiles, least = dependence.components(_without_broad_components(pilot, pool)).T, 0.0
     for _ in range(const.ROTATION_PASSES):
         pairs, z, r = _alike(profiles, pool)
         if not dependence and 2 * np.sum(r**2) < const.WIDESPREAD * n:
@@ -97,11 +97,11 @@ def _declared(design: Design, n: int) -> Dependence:
         sums = np.delete(sums, even + 1)
 
 
-def _without_broad_components(pilot: np.ndarray) -> np.ndarray:
+def _without_broad_components(pilot: np.ndarray, pool: Workers) -> np.ndarray:
     """Flatten the strongest components: samples that share only a batch, or a hub, are not dependent."""
     clipped = pilot.clip(-2.5, 2.5)  # nor are two that share a few rare taxa
     clipped = standardize(clipped - clipped.mean(axis=1, keepdims=True))[0]
-    variances, vectors = leading_components(clipped, min(const.BROAD_COMPONENTS, min(pilot.shape) // 8) + 1)
+    variances, vectors = leading_components(clipped, min(const.BROAD_COMPONENTS, min(pilot.shape) // 8) + 1, pool)
     return clipped - (vectors * (1 - np.sqrt(variances[-1] / variances))) @ (vectors.T @ clipped)
 
 

@@ -12,7 +12,7 @@ from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.composition import Directions
 from q2_micronet.core.discretize.spectrum import leading_components
 from q2_micronet.core.regression import regress_on_candidates
-from q2_micronet.core.runtime import Workers
+from q2_micronet.core.runtime import SERIAL, Workers
 
 _MOST_FACTORS = 24
 _FOLDS = 8
@@ -29,13 +29,13 @@ class Components:
     heights: np.ndarray  # (k,), their variances over the largest that noise gives
 
 
-def strong_components(scores: np.ndarray, samples: float) -> Components:
+def strong_components(scores: np.ndarray, samples: float, pool: Workers = SERIAL) -> Components:
     """Return the components of standardized `scores` that could be factors."""
     p = len(scores)
     count = min(_MOST_FACTORS, p // 8, int(samples) // 8)
     if count < 1 or p <= const.FEW_TAXA:
         return Components(scores, samples, np.empty((p, 0), dtype=np.float32), np.empty(0))
-    variances, vectors = leading_components(scores, count)
+    variances, vectors = leading_components(scores, count, pool)
     heights = variances / (1 + np.sqrt(p / samples)) ** 2  # the edge of Marchenko and Pastur's law
     return Components(
         scores, samples, vectors[:, heights > const.ABOVE_NOISE], heights[heights > const.ABOVE_NOISE]

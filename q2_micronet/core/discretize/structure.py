@@ -102,8 +102,8 @@ class StructureSearch:
         ).astype(np.float32)
         present /= np.sqrt(present.sum(axis=0) + 1)
         known = study.design.given(self._asked).basis().astype(np.float32)
-        present = standardize(present - present @ known @ known.T)[0]
-        vectors = strong_components(present, present.shape[1]).vectors[:, :_PRESENCE_COMPONENTS]
+        present = standardize(present - np.dot(present @ known, known.T))[0]
+        vectors = strong_components(present, present.shape[1], self._pool).vectors[:, :_PRESENCE_COMPONENTS]
         clusters = find_clusters(present.T @ vectors, present)
         if clusters is None:
             return None
@@ -111,9 +111,11 @@ class StructureSearch:
 
     def _components(self, adjusted: Adjusted) -> tuple[Components, np.ndarray]:
         """Return the strong components of the whitened pilot, and their values (samples, k)."""
-        pilot = standardize(adjusted.pilot - adjusted.pilot @ self._asked @ self._asked.T)[0]
+        pilot = adjusted.pilot
+        if self._asked.size:
+            pilot = standardize(pilot - pilot @ self._asked @ self._asked.T)[0]
         white = adjusted.whitener.whiten(pilot) if adjusted.whitener else pilot
-        components = strong_components(white, adjusted.effective_samples())
+        components = strong_components(white, adjusted.effective_samples(), self._pool)
         return components, pilot.T @ components.vectors
 
     def _within(self, adjusted: Adjusted, clusters: np.ndarray | None) -> Adjusted:

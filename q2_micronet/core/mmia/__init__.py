@@ -1,5 +1,7 @@
 """Stage 3: the search over graphs, its priors, and the selection of edges."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from q2_micronet.core.edges import Edges
@@ -13,7 +15,8 @@ from q2_micronet.core.relations import Relations
 from q2_micronet.core.runtime import Workers, blocks
 from q2_micronet.core.schedule import Schedule
 
-_CHAINS = 2
+# A large table shares its sweeps among more chains, so that more threads can run them.
+_CHAINS, _CHAINS_IF_LARGE, _LARGE = 2, 8, 2_000
 
 
 def search_graphs(
@@ -36,6 +39,11 @@ def search_graphs(
     mean = draws[0] if len(draws) == 1 else np.mean(draws, axis=0)
     search = plan_search(mean, precision.sizes, pairs, precision.scores.noise(product))
     searches = [search._replace(correlation=draw) for draw in draws] if len(draws) > 1 else [search] * _CHAINS
+    if len(mean) >= _LARGE:
+        searches = [search] * _CHAINS_IF_LARGE
+        schedule = replace(schedule, sweeps=-(-schedule.sweeps * _CHAINS // _CHAINS_IF_LARGE))
     log_odds = anneal(searches, edge_prior(search, precision.scores, relations, pool), schedule, rng, pool)
     weight = partial_correlations(search, log_odds > 0)
-    return select_edges(precision, calibrate(search, log_odds, weight), weight, max_fdr)
+    return select_edges(
+        precision, calibrate(search, log_odds, weight, precision.scores.reliability), weight, max_fdr
+    )

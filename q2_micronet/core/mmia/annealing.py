@@ -15,7 +15,7 @@ from q2_micronet.core.schedule import Schedule
 _SETTLING_SWEEPS = 6
 # Sampling goes in rounds of this many sweeps. An edge whose probability so far is under `_UNLIKELY`,
 # as most are, is visited in the first sweep of a round only.
-_ROUND = 10
+_ROUND = 13
 _UNLIKELY = 0.04
 
 
@@ -36,11 +36,13 @@ def anneal(
 ) -> np.ndarray:
     """Return each candidate's log odds, from a chain of `schedule.sweeps` sweeps for each search."""
     seeds = rng.integers(2**63, size=len(searches))
-    chains = [_Chain(s, prior, np.random.default_rng(seed)) for s, seed in zip(searches, seeds, strict=True)]
+    chains = pool.map(
+        lambda k: _Chain(searches[k], prior, np.random.default_rng(seeds[k])), range(len(seeds))
+    )
     everything = np.arange(len(prior.kinds))
 
     def odds() -> np.ndarray:
-        absent, present = np.sum([chain.sums for chain in chains], axis=0)
+        absent, present = sum(chain.sums for chain in chains)  # type: ignore[misc]
         return present / absent
 
     def advance(edges: np.ndarray, temperatures: np.ndarray, afresh: bool) -> None:
@@ -53,10 +55,11 @@ def anneal(
         advance(np.append(everything, np.tile(likely, sweeps - 1)), np.ones(1), afresh)
 
     # Heat only weakens evidence, so a pair that is unlikely on its own stays out until the chains are cool.
-    alone = searches[0].marginal() ** 2 * searches[0].sizes[searches[0].pairs].min(axis=1)
+    alone = searches[0].marginal() ** 2 * searches[0].sizes[searches[0].pairs[:, 0]]
     cooling = np.array([temperature for temperature, _ in schedule])
+    strong = np.flatnonzero(alone > 2 * np.log(len(searches[0].sizes)))
     for steps in blocks(len(cooling), _ROUND):
-        advance(np.flatnonzero(alone > 2 * np.log(len(searches[0].sizes))), cooling[steps], afresh=True)
+        advance(strong, cooling[steps], afresh=True)
     advance(everything, np.ones(1), afresh=True)
     sample(_SETTLING_SWEEPS, afresh=True)
     rounds = blocks(schedule.sweeps, _ROUND)

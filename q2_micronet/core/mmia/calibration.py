@@ -6,17 +6,38 @@ coefficients are those of a logistic regression on the clean studies of `benchma
 """
 
 import numpy as np
+import scipy.sparse
 from scipy.special import expit
 
 from q2_micronet.core import constants as const
 from q2_micronet.core.mmia.neighborhoods import Search
 
 
-def calibrate(search: Search, log_odds: np.ndarray, weight: np.ndarray) -> np.ndarray:
+def calibrate(
+    search: Search, log_odds: np.ndarray, weight: np.ndarray, reliability: np.ndarray
+) -> np.ndarray:
     """Return each candidate's log odds of being an edge."""
+    log_odds = log_odds - _leaked_evidence(search, log_odds, weight, reliability)
     probability, ends = expit(log_odds), search.pairs
     degree = np.bincount(ends.ravel(), probability.repeat(2), len(search.sizes))
     others = np.log1p(np.maximum(degree[ends] - probability[:, None], 0)) - np.log1p(degree.mean())
     plain = (search.marginal() * np.sign(weight) - np.abs(weight)) * np.sqrt(search.sizes[ends].min(axis=1))
     terms = np.column_stack([log_odds, plain.clip(-2, 2), others.max(axis=1), others.min(axis=1)])
     return const.CALIBRATION[0] + terms @ const.CALIBRATION[1:]
+
+
+def _leaked_evidence(
+    search: Search, log_odds: np.ndarray, weight: np.ndarray, reliability: np.ndarray
+) -> np.ndarray:
+    """Return the log odds that each pair owes to the counting noise of its common neighbors.
+
+    Holding a noisy score fixed holds only part of its taxon fixed, and the rest still links its neighbors.
+    """
+    sure, (first, second), p = log_odds > 0, search.pairs.T, len(reliability)
+    paths = scipy.sparse.csr_matrix((weight[sure], (first[sure], second[sure])), shape=(p, p))
+    paths = paths + paths.T
+    unseen = scipy.sparse.diags(1 / np.maximum(reliability, 0.1) - 1)
+    leak = np.asarray((paths @ unseen @ paths)[first, second]).ravel() * np.sign(weight)
+    left = np.abs(weight) - leak.clip(0, np.abs(weight))
+    sizes = search.sizes[search.pairs].min(axis=1) / search.noise
+    return np.minimum(sizes * (weight**2 - left**2) / 2, np.maximum(log_odds + 4, 0))

@@ -51,7 +51,7 @@ def plan_search(
     correlation: np.ndarray, sizes: np.ndarray, pairs: np.ndarray, noise: np.ndarray | float = 1.0
 ) -> Search:
     """Lay out the slots of the candidate `pairs`."""
-    order = np.lexsort((pairs[:, ::-1].ravel(), pairs.ravel()))
+    order = np.argsort(pairs.ravel().astype(np.min_scalar_type(len(sizes))), kind="stable")
     slots = np.empty_like(order)
     slots[order] = np.arange(len(order))
     widths = np.bincount(pairs.ravel(), minlength=len(sizes))

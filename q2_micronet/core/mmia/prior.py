@@ -44,5 +44,8 @@ def edge_prior(search: Search, scores: Scores, relations: Relations, pool: Worke
     skew_products = skewness(scores.values, pool)[search.pairs].prod(axis=1)
     factors = tail_odds(marginal, skew_products, search.sizes[search.pairs].mean(axis=1) / search.noise)
     return EdgePrior(
-        kinds.astype(np.int64), chances, factors**const.TAIL_POWER * ~relations.exclusive(*search.pairs.T)
+        kinds.astype(np.int64),
+        chances,
+        np.minimum(factors**const.TAIL_POWER, factors * const.MOST_TAIL_RELIEF)
+        * ~relations.exclusive(*search.pairs.T),
     )

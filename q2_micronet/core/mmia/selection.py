@@ -47,6 +47,8 @@ def select_edges(precision: Precision, log_odds: np.ndarray, weight: np.ndarray,
 
 def q_values(log_odds: np.ndarray) -> np.ndarray:
     """Return, for each edge, the expected false share of the edges that are at least as probable."""
-    against = np.sort(-log_odds)
+    order, rates = np.argsort(-log_odds), np.empty(len(log_odds))
+    against = -log_odds[order]
     means = np.cumsum(expit(against)) / np.arange(1, len(against) + 1)
-    return means[np.searchsorted(against, -log_odds, side="right") - 1]
+    rates[order] = means[np.searchsorted(against, against, side="right") - 1]
+    return rates

@@ -68,8 +68,9 @@ def fit_precision(
         weights = (scaled - fitted.matrix() @ scaled) / (fitted.residual * scale)[:, None]
     spread = _null_spread(correlation, fitted.matrix(), sizes) - 3 / p  # less its own error
     # The wider it is, the less of it can be put down to weak real links.
-    dependence = max(scores.dependence, np.interp(spread, const.TELLING_SPREADS, (0, 1)))
-    inflation = max(spread / np.interp(dependence, (0, 1), (const.NATURAL_SPREAD, const.DEPENDENT_SPREAD)), 1)
+    dependence = max(scores.dependence, float(np.interp(spread, const.TELLING_SPREADS, (0, 1))))
+    tolerated = const.NATURAL_SPREAD + (const.DEPENDENT_SPREAD - const.NATURAL_SPREAD) * dependence
+    inflation = max(spread / tolerated, 1.0)
     sizes /= inflation
 
     curves = find_curves(study, scores, sizes * min(n / scores.freedom, 1), fitted.matrix(), pool)
@@ -92,9 +93,10 @@ def fit_precision(
 
     rows = np.arange(p)[:, None]
     keys = (np.minimum(rows, fitted.nominees) * p + np.maximum(rows, fitted.nominees)).ravel()
-    keys = np.unique(keys if study.prior is None else np.append(keys, study.prior[:, :2] @ [p, 1]))
-    candidates = np.column_stack(np.divmod(keys, p))
-    candidates = candidates[~np.isin(candidates, copies).any(axis=1)]
+    keys = keys if study.prior is None else np.append(keys, study.prior[:, :2] @ [p, 1])
+    candidates = np.column_stack(np.divmod(np.unique(keys), p))
+    if len(copies):
+        candidates = candidates[~np.isin(candidates, copies).any(axis=1)]
     pairs = np.column_stack([copies, originals[copies]])
     return Precision(
         scores, correlations, sizes, fitted.matrix(), candidates, curves, pairs, alike, inflation

@@ -1,6 +1,6 @@
 """Puts tables, measurements and metadata together on the samples that all of them can use."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -31,8 +31,12 @@ def prepare_study(
     measurements: pd.DataFrame | None = None,
     variables: list[str] | None = None,
     table_names: list[str] | None = None,
+    each: Callable = map,
 ) -> Study:
-    """Prepare the main table, any extra ones and any measurements, and read their design."""
+    """Prepare the main table, any extra ones and any measurements, and read their design.
+
+    `each` runs a function over some tasks, as `Workers.map` does.
+    """
     names = _names(table_names, len(tables))
     covariates, variables = covariates or [], variables or []
     if both := [name for name in variables if name in (*covariates, subject_column)]:
@@ -55,7 +59,7 @@ def prepare_study(
     prepared: list[PreparedTable] = []
     for table in read:
         with _naming(table.name, len(tables)):
-            part = table.prepare(min_prevalence, samples, tuple(left_out))
+            part = table.prepare(min_prevalence, samples, tuple(left_out), each)
         own = tuple(_in_table(omission, table.name, len(tables)) for omission in part.left_out)
         prepared.append(replace(part, left_out=own if prepared else (*left_out, *own)))
     sample_ids = prepared[0].sample_ids

@@ -18,7 +18,8 @@ _PREFIXES = {"supergroup": "sgr", "division": "dv", "subdivision": "dvs"}
 
 def at_rank(table: biom.Table, ranks: pd.DataFrame, rank: str | None) -> tuple[biom.Table, pd.Series | None]:
     """Return the table at one `rank`, and the new ID of each feature that was summed into another."""
-    paths = [tuple(name for name in row if name == name) for row in ranks.itertuples(index=False)]
+    named = ranks.dropna(axis=1, how="all").to_numpy().tolist()
+    paths = [tuple(name for name in row if name == name) for row in named]
     stacked = _sums_of_others(table, paths)
     if rank is None:
         if stacked:

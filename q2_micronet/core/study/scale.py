@@ -15,10 +15,11 @@ def restore(matrix: scipy.sparse.csr_matrix) -> tuple[scipy.sparse.csr_matrix, s
     """Return the abundances behind a table (features, samples), their scale, and notes on what was undone."""
     if not matrix.nnz:
         return matrix, "abundance", ()
-    if matrix.data.max() == matrix.data.min():
-        return matrix / matrix.data.max(), "presence", ()
+    largest = matrix.data.max()
+    if largest == matrix.data[0] and largest == matrix.data.min():
+        return matrix / largest, "presence", ()
     notes = []
-    if matrix.data.max() < _LARGEST_LOG and (log := _log_scale(_some_samples(matrix))):
+    if largest < _LARGEST_LOG and (log := _log_scale(_some_samples(matrix))):
         matrix = (matrix * _LOGS[log]).expm1()
         notes.append(f"The values were read as {log}, and turned back into abundances.")
     if matrix.nnz == np.prod(matrix.shape) and (cleared := _without_floor(matrix.toarray())) is not None:

@@ -1,5 +1,6 @@
 """The one place where a feature table is checked, ordered and filtered."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -24,7 +25,7 @@ from q2_micronet.errors import InputError
 # A sample is too shallow to say anything with under this many reads and this share of the median.
 _SHALLOW_READS = 100
 _SHALLOW_SHARE = 0.05
-_ROWS_AT_ONCE = 256
+_ROWS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -118,10 +119,10 @@ class SparseTable:
         """Check `table`. If it `may_be_measurements`, it is read as such unless its samples have a depth."""
         features, samples = (table.ids(axis).astype(str).astype(object) for axis in ("observation", "sample"))
         matrix = scipy.sparse.csr_matrix(table.matrix_data, dtype=np.float64)
-        if not matrix.data.all():
+        if matrix.nnz and not 0 < matrix.data.min() <= matrix.data.max() < np.inf:
+            _check_values(matrix, features, samples)
             matrix = matrix.copy()
             matrix.eliminate_zeros()
-        _check_values(matrix, features, samples)
         if may_be_measurements and not has_depth(matrix):
             note = f"Table {name!r} shows no sequencing depth, so it was read as `measurements` are."
             return cls(matrix, features, samples, np.ones(len(samples)), "measurement", name, (note,))
@@ -141,7 +142,7 @@ class SparseTable:
         return sift("samples", self.sample_ids[chosen], faults)[1]
 
     def prepare(
-        self, min_prevalence: float, samples: set[str], others: tuple[Omission, ...]
+        self, min_prevalence: float, samples: set[str], others: tuple[Omission, ...], each: Callable = map
     ) -> PreparedTable:
         """Return the features that vary among `samples`. An error says why the `others` were left out."""
         matrix, columns = self.matrix, np.flatnonzero([id_ in samples for id_ in self.sample_ids])
@@ -159,9 +160,12 @@ class SparseTable:
             values = matrix[rows].tocsc()[:, order]
         else:
             values = np.empty((len(rows), len(order)))
-            for start in range(0, len(rows), _ROWS_AT_ONCE):
+
+            def fill(start: int) -> None:
                 block = slice(start, start + _ROWS_AT_ONCE)
                 matrix[rows[block]].toarray().take(order, axis=1, out=values[block], mode="clip")
+
+            list(each(fill, range(0, len(rows), _ROWS_AT_ONCE)))
         axes = self.feature_ids[rows], self.sample_ids[columns[order]]
         return PreparedTable(
             values, *axes, self.totals[columns[order]], left_out, self.scale, self.name, self.notes
