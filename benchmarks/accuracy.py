@@ -1,13 +1,15 @@
 """Scores the adaptive method on simulated studies of many sizes and designs: the tables of docs/accuracy.md.
 
-Usage: .venv/bin/python benchmarks/accuracy.py [sizes] [designs] [real]
+Usage: .venv/bin/python benchmarks/accuracy.py [sizes] [designs] [undeclared] [real]
 
 Each study is drawn twice, with a network and without one. `real` reads ../shared/data.
 """
 
+import itertools
 import sys
 from dataclasses import asdict, replace
 
+import field_studies
 import numpy as np
 import pandas as pd
 import qiime2
@@ -47,24 +49,6 @@ def one_taxon_swings(scenario, seed):
     return study, counts.sequence(values, rng, DEPTH), {}
 
 
-def batches(scenario, seed):
-    """Four sequencing runs and a gradient, which shift every taxon."""
-    study, rng = draw_study(scenario, seed), np.random.default_rng(seed)
-    p, n = study.table.values.shape
-    covariates = np.column_stack([np.eye(4)[rng.integers(4, size=n)], rng.normal(size=n)])
-    shifted = study.table.values * np.exp(rng.normal(0, 0.8, (p, 5)) @ covariates.T)
-    return study, counts.sequence(shifted, rng, DEPTH), {"covariates": covariates}
-
-
-def subjects(scenario, seed):
-    """One to fifteen samples a subject, who has a level of their own for every taxon."""
-    study, rng = draw_study(scenario, seed), np.random.default_rng(seed)
-    p, n = study.table.values.shape
-    codes = np.repeat(np.arange(n), rng.integers(1, 16, n))[:n]
-    shifted = study.table.values * np.exp(rng.uniform(0.3, 2, (p, 1)) * rng.normal(size=(p, n))[:, codes])
-    return study, counts.sequence(shifted, rng, DEPTH), {"subjects": codes}
-
-
 def score(draw, scenario, seed, pool):
     study, values, design = draw(replace(scenario, topology=TOPOLOGIES[seed % 3]), seed)
     design = Design(**{"covariates": np.empty((values.shape[1], 0)), **design})
@@ -93,16 +77,41 @@ def summarize(draw, scenario, replicates, pool):
 def sizes(pool):
     return {
         (p, n): summarize(plain, replace(USUAL, n_features=p, n_samples=n), replicates, pool)
-        for p, replicates in ((8, 120), (60, 60), (1_000, 3))
-        for n in (30, 100, 500, 2_000)
+        for p, replicates in ((8, 90), (60, 30), (1_000, 2))
+        for n in (30, 100, 500)
     }
 
 
 def designs(pool):
-    return {
-        draw.__name__: summarize(draw, USUAL, 30, pool)
-        for draw in (plain, u_shaped, one_taxon_swings, batches, subjects)
-    }
+    return {draw.__name__: summarize(draw, USUAL, 30, pool) for draw in (plain, u_shaped, one_taxon_swings)}
+
+
+def undeclared(pool):
+    """The studies of field_studies.py, with no metadata: 16 of each kind with a network, and 16 without."""
+    sizes, rows = [(60, 100), (100, 200), (150, 400), (80, 800)], {}
+    for kind in (*field_studies.CLEAN, *field_studies.SPOILED):
+        counts = {search: np.zeros(3) for search in (True, False)}
+        for seed, search, linked in itertools.product(range(9_000, 9_016), (True, False), (True, False)):
+            p, n = sizes[seed // 4 % 4]
+            case = kind(
+                field_studies.Community(p, field_studies.GRAPHS[seed % 4] if linked else None, seed), n
+            )
+            edges = np.triu(MicroNet(find_structure=search).fit(case.counts.T).weights_ != 0)
+            counts[search] += [
+                edges.sum() * linked,
+                np.sum(edges & (case.signs == 0)) * linked,
+                edges.sum() * (not linked),
+            ]
+        rows[kind.__name__] = {
+            f"{name}{'' if search else ', no search'}": value
+            for search, (edges, false, null) in counts.items()
+            for name, value in (
+                ("true edges", (edges - false) / 16),
+                ("false", false / edges),
+                ("null edges", null / 16),
+            )
+        }
+    return rows
 
 
 def real(pool):
@@ -135,11 +144,14 @@ def real(pool):
     rows["hmp2_ibd_genus, counts and proportions"] = overlap(
         *(infer(public_table(f"hmp2_ibd_genus{kind}.tsv"), **design) for kind in ("", ".proportions"))
     )
+    rows["hmp2_ibd_genus, without and with subjects"] = overlap(
+        *(infer(public_table("hmp2_ibd_genus.tsv"), **given) for given in ({}, design))
+    )
     return rows
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sizes, designs, real)}
+    parts = {part.__name__: part for part in (sizes, designs, undeclared, real)}
     with workers(1) as pool:
         for name in sys.argv[1:] or parts:
             print(pd.DataFrame(parts[name](pool)).T.round(3).to_string(na_rep=""), end="\n\n", flush=True)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
 GRAPHS = ("random", "hubs", "guilds", "ring")
 
@@ -17,12 +16,6 @@ class Case:
     counts: np.ndarray  # (features, samples)
     signs: np.ndarray  # (features, features), of the true partial correlations
     metadata: dict = field(default_factory=dict)  # what the user could have declared
-
-    def declared(self):
-        """Return the metadata as keyword arguments of `MicroNet.fit`."""
-        columns = dict(self.metadata)
-        named = {"subjects": columns.pop("subject", None), "times": columns.pop("time", None)}
-        return named | {"covariates": pd.DataFrame(columns) if columns else None}
 
 
 class Community:

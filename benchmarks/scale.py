@@ -99,9 +99,7 @@ def serial():
         for one in times:
             heapq.heapreplace(threads, threads[0] + one)
         shared += max(threads)
-    print(
-        f"4,000 x 4,000: {alone / total:.1%} serial; at best {total / (alone + shared):.1f}-fold on 16 threads"
-    )
+    print(f"4,000 x 4,000: {alone / total:.1%} serial; at best {total / (alone + shared):.1f}-fold on 16")
 
 
 def release():

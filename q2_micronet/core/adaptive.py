@@ -76,6 +76,11 @@ def _notes(scores: Scores, precision: Precision) -> tuple[str, ...]:
             "Among so few features, a real association is hard to tell from a change of sequencing depth, "
             f"so the samples count for as few as {precision.sizes.min():.0f}. More features would help."
         )
+    if scores.hidden is not None and len(scores.values) < const.LEAST_FACTOR_TAXA:
+        notes.append(
+            f"Among fewer than {const.LEAST_FACTOR_TAXA} features, an undeclared gradient or batch cannot be "
+            "told from a network. Name any that you know of in `covariates`."
+        )
     if silent := np.count_nonzero(~scores.values.any(axis=1)):
         notes.append(
             f"{silent:,} feature(s) can have no edges: the covariates or the sequencing depth explain all "

@@ -48,7 +48,7 @@ FEW_TAXA = 16
 
 # A component is looked at if its variance is this many times the largest that noise gives.
 ABOVE_NOISE = 1.2
-# Factors are sought only among this many taxa: with fewer, a factor takes the network with it.
+# Factors are sought only among this many taxa: with fewer, they cannot be told from a network.
 LEAST_FACTOR_TAXA = 25
 # A component's need is the mean chi-square, over chance, that it keeps beside the taxa's neighbors. In
 # simulated networks it is mostly under this.
@@ -146,6 +146,6 @@ DECISIVE = 10.0
 TAIL_POWER, MOST_TAIL_RELIEF = 0.6, 3.0
 # An edge's log odds: a constant, and the weights of the search's log odds, of how far its plain z exceeds
 # its partial one, and of the log degree of its better and its worse connected end.
-CALIBRATION = (0.3, 0.75, 0.28, 0.9, -0.6)
+CALIBRATION = (0.4, 0.75, 0.28, 0.9, -0.6)
 # An associated pair is called indirect only if its probability of being direct is below this.
 UNLIKELY_DIRECT = 0.25

@@ -36,10 +36,9 @@ def find_clusters(components: np.ndarray, scores: np.ndarray) -> np.ndarray | No
         return None
     sizes = np.bincount(labels)
     explained = _centres(scores.T, labels).T ** 2 @ sizes
-    if (
-        np.mean(explained > len(sizes) + 4 * np.sqrt(2 * len(sizes))) < const.LEAST_CLUSTER_BREADTH
-        and sizes.max() < 0.85 * n
-    ):
+    # A few blanks may differ in their few reagents alone.
+    parted = np.sum(explained > len(sizes) + 4 * np.sqrt(2 * len(sizes)))
+    if parted < max(const.LEAST_CLUSTER_BREADTH * len(scores) * (sizes.max() < 0.85 * n), 5):
         return None
     return np.argsort(np.argsort(-sizes, kind="stable"))[labels]
 

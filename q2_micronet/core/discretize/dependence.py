@@ -101,7 +101,9 @@ def _without_broad_components(pilot: np.ndarray, pool: Workers) -> np.ndarray:
     """Flatten the strongest components: samples that share only a batch, or a hub, are not dependent."""
     clipped = pilot.clip(-2.5, 2.5)  # nor are two that share a few rare taxa
     clipped = standardize(clipped - clipped.mean(axis=1, keepdims=True))[0]
-    variances, vectors = leading_components(clipped, min(const.BROAD_COMPONENTS, min(pilot.shape) // 8) + 1, pool)
+    variances, vectors = leading_components(
+        clipped, min(const.BROAD_COMPONENTS, min(pilot.shape) // 8) + 1, pool
+    )
     return clipped - (vectors * (1 - np.sqrt(variances[-1] / variances))) @ (vectors.T @ clipped)
 
 

@@ -100,7 +100,8 @@ class StructureSearch:
                 for table, part in zip(study.tables, study.parts(), strict=True)
             ]
         ).astype(np.float32)
-        present /= np.sqrt(present.sum(axis=0) + 1)
+        telling = np.abs(present.mean(axis=1) - 0.5) < 0.5 - max(0.02, 3 / present.shape[1])
+        present = present[telling] / np.sqrt(present.sum(axis=0) + 1)
         known = study.design.given(self._asked).basis().astype(np.float32)
         present = standardize(present - np.dot(present @ known, known.T))[0]
         vectors = strong_components(present, present.shape[1], self._pool).vectors[:, :_PRESENCE_COMPONENTS]

@@ -43,7 +43,7 @@ class Whitener:
         components = self.dependence.components(scores)
         spectrum = _spectrum(self.dependence, components[:: -(-len(scores) // 1024)])
         shapes = _shapes(spectrum) / np.sqrt(len(spectrum))
-        return (_powers(components, spectrum) @ np.linalg.qr(shapes.T, mode="r").T).astype(np.float32)
+        return (_powers(components, spectrum) @ np.linalg.qr(shapes.T)[1].T).astype(np.float32)
 
 
 def _spectrum(dependence: Dependence, components: np.ndarray) -> np.ndarray:
