@@ -66,6 +66,11 @@ def _factors(study: Overview) -> list[str]:
     return [name for name in study.hidden if name != "sample_group"]
 
 
+def _declared(study: Overview) -> bool:
+    """Say whether subjects or times were given, which the groups of dependent samples then include."""
+    return "subject_column" in study.facts or "time_column" in study.facts
+
+
 def _groups(study: Overview) -> list[int]:
     """Return the sizes of the groups of dependent samples."""
     sizes = study.hidden["sample_group"].value_counts() if "sample_group" in study.hidden else []
@@ -116,6 +121,7 @@ def _hidden(study: Overview) -> list[str]:
         paragraphs.append(
             f"{_count(sum(groups), 'sample')} in {_count(len(groups), 'group')} are not independent, as "
             "those of one subject or series are. Both networks allow for that."
+            + " The groups include what you declared." * _declared(study)
             + match("sample_group", "The groups go")
         )
     if any((study.matches or {}).values()):
@@ -139,7 +145,7 @@ def _steps(study: Overview) -> list[list[str]]:
     if subject and "subject_column" not in study.facts:
         text = "If this column names subjects or plots, declaring it is surer than finding it. Add:"
         steps.append([text, join(["--p-subject-column", subject])])
-    if study.matches is None and (_factors(study) or _groups(study)):
+    if study.matches is None and (_factors(study) or (_groups(study) and not _declared(study))):
         steps.append(["To learn what the hidden structure stands for, add your metadata:", _METADATA])
     if len(study.modules):
         steps += [
@@ -174,8 +180,9 @@ def _methods(study: Overview) -> str:
         "Features were turned into ordinal scores that allow for depth, compositionality and zeros.",
         declared and f"The analysis was adjusted for {_listed(declared)}.",
         "factor_scores" in facts
-        and f"A search for structure among the samples found {_count(len(factors), 'latent factor')} and "
-        f"{_count(len(groups), 'group')} of dependent samples.",
+        and f"A search for structure among the samples found {_count(len(factors), 'latent factor')} and"
+        f"{', together with the declared design,' * _declared(study)} {_count(len(groups), 'group')} of "
+        "dependent samples.",
         f"The effective sample size was {facts['effective_samples']:,.0f}.",
         f"Direct associations, conditional on all other features{' and on the factors' * bool(factors)}, "
         "were given posterior probabilities by simulated annealing over Markov random fields, and marginal "

@@ -132,6 +132,14 @@ def test_groups_go_with_their_finest_column_and_a_factor_with_its_closest():
     assert list(found["factor_1"]) == ["ph", "near"]
 
 
+def test_declared_subjects_are_not_reported_as_a_discovery(tmp_path):
+    given = {"metadata": metadata(mouse=[f"m{i // 4}" for i in range(120)]), "subject_column": "mouse"}
+    networks = (micronet.infer(counts(), edges=edges, **given) for edges in ("direct", "associated"))
+    micronet.summarize_study(str(tmp_path), *networks, given["metadata"])
+    assert "with the declared design, 30 groups" in (tmp_path / "methods.txt").read_text("utf-8")
+    assert "--p-subject-column" not in (tmp_path / "index.html").read_text("utf-8")
+
+
 def test_networks_or_metadata_of_another_study_are_refused(tmp_path):
     direct, associated = (micronet.infer(counts(), edges=edges) for edges in ("direct", "associated"))
     strangers = qiime2.Metadata(pd.DataFrame({"x": [1]}, pd.Index(["other"], name="id")))
