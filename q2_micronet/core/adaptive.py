@@ -14,7 +14,7 @@ from q2_micronet.core.precision.associations import AssociationTest
 from q2_micronet.core.precision.correlations import top_up
 from q2_micronet.core.precision.links import with_links
 from q2_micronet.core.precision.moments import gather_moments
-from q2_micronet.core.relations import Relations
+from q2_micronet.core.relations import PairClasses
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.schedule import Schedule
 from q2_micronet.core.study import Study
@@ -30,7 +30,11 @@ def estimate(
     rng: np.random.Generator,
 ) -> Edges:
     """Return the direct or the associated pairs, and what was found of the study on the way."""
-    moments, relations, cut = gather_moments(study, find_structure, pool), Relations(study), cut_for(max_fdr)
+    moments, relations, cut = (
+        gather_moments(study, find_structure, pool),
+        PairClasses(study),
+        cut_for(max_fdr),
+    )
     scores, marginal = moments.scores, moments.scores.marginal or moments.scores
     correlation = top_up(moments.marginal_covariance, marginal.directions, pool)
     precision = fit_precision(moments.study, scores, rng, pool, moments.covariance)

@@ -9,7 +9,7 @@ _WITHIN = np.array(["", "", "", "genus", "species"])
 _KINSHIPS = 4
 
 
-class Relations:
+class PairClasses:
     """Sorts pairs into classes, each of which is linked at a rate of its own.
 
     A class is a pair of tables and the deepest rank that the two features share; the edges of a prior

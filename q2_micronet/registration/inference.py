@@ -100,7 +100,16 @@ PARAMETERS = {
 
 CITATIONS = [
     citations[key]
-    for key in ("kaplan1958estimation", "besag1975pseudolikelihood", "kirkpatrick1983annealing")
+    for key in (
+        "kaplan1958estimation",
+        "besag1975pseudolikelihood",
+        "kirkpatrick1983annealing",
+        "lee2008treelets",
+        "efron2004null",
+        "johnson2010nonlocal",
+        "storey2002fdr",
+        "hu2010groups",
+    )
 ]
 
 
@@ -110,8 +119,8 @@ def register(plugin: Plugin) -> None:
         name="Infer which taxa depend directly on which",
         description=(
             "Finds the pairs of features that rise and fall together, or in opposition, or in a U shape, "
-            "beyond what sequencing depth and the other features explain. Each edge has a q-value: the "
-            "expected share of false edges among those at least as sure."
+            "beyond what sequencing depth, hidden batches and the other features explain. Each edge "
+            "has a q-value: the expected share of false edges among those at least as sure."
         ),
         inputs=INPUTS,
         input_descriptions=INPUT_DESCRIPTIONS,
@@ -119,5 +128,9 @@ def register(plugin: Plugin) -> None:
         outputs=[("network", Network)],
         output_descriptions={"network": "The features, their direct associations, and their network roles."},
         citations=CITATIONS,
-        examples={"infer_network": examples.infer_network, "adjust_for_batches": examples.adjust_for_batches},
+        examples={
+            "infer_network": examples.infer_network,
+            "adjust_for_batches": examples.adjust_for_batches,
+            "associated_with_a_variable": examples.associated_with_a_variable,
+        },
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import qiime2
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -225,7 +225,7 @@ SHAPES = st.tuples(st.integers(3, 20), st.integers(9, 25))
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=150)
+@settings(max_examples=150, phases=[Phase.generate])
 @given(arrays(float, SHAPES, elements=CELLS), st.sampled_from([1, 1, 0.37, 1e-12]), st.integers(0, 2))
 def test_any_small_table_gives_a_valid_network_or_our_own_error(as_table, values, scale, design):
     n = values.shape[1]
@@ -238,6 +238,12 @@ def test_any_small_table_gives_a_valid_network_or_our_own_error(as_table, values
     try:
         graph = infer(as_table(values * scale), max_fdr=1, **arguments[design])
     except InputError:
+        # Only a table with little in it may be refused.
+        values = values * (values > values.min(axis=0)) if values.all() else values  # a floor is read as zero
+        deep = values[:, values.sum(axis=0) >= max(0.05 * values.sum(axis=0).max(), 1)]
+        assert (
+            deep.shape[1] < 12 or np.sum((np.ptp(deep, axis=1) > 0) & (np.mean(deep > 0, axis=1) > 0.3)) < 4
+        )
         return
     for *_, edge in graph.edges(data=True):
         assert 0 < abs(edge["weight"]) < 1

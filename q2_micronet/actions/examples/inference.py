@@ -41,3 +41,7 @@ def infer_network(use: Any) -> None:
 
 def adjust_for_batches(use: Any) -> None:
     _infer(use, metadata=use.init_metadata("metadata", _metadata), covariates=["run"])
+
+
+def associated_with_a_variable(use: Any) -> None:
+    _infer(use, metadata=use.init_metadata("metadata", _metadata), variables=["run"], edges="associated")

@@ -9,7 +9,7 @@ from q2_micronet.core.dynamics.transitions import Transitions, read_transitions
 from q2_micronet.core.dynamics.visits import Visits, read_visits
 from q2_micronet.core.edges import Edges, cut_for
 from q2_micronet.core.mmia.selection import q_values
-from q2_micronet.core.relations import Relations
+from q2_micronet.core.relations import PairClasses
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.schedule import Schedule
 from q2_micronet.core.study import Study
@@ -23,7 +23,7 @@ _SCHEDULE, _QUICK_SCHEDULE = Schedule(4, 0.7, 200), Schedule(2, 0.5, 20)
 def estimate(study: Study, pool: Workers, max_fdr: float, rng: np.random.Generator) -> Edges:
     """Return the directed pairs that were scored, with those that pass `max_fdr` selected."""
     require_size(study.shape(), "`infer_dynamics`", MAX_FEATURES, MAX_CELLS)
-    visits, relations = read_visits(study.design), Relations(study)
+    visits, relations = read_visits(study.design), PairClasses(study)
     data = read_transitions(study, visits, pool)
     n, followers = len(data.past), np.flatnonzero(data.surprises.any(axis=0))
     groups = np.array_split(followers, -(-len(followers) // FOLLOWERS_A_SEARCH))
@@ -45,7 +45,7 @@ def estimate(study: Study, pool: Workers, max_fdr: float, rng: np.random.Generat
 
     kept = np.isfinite(drivers.log_odds) & (drivers.weight != 0)
     score, weight = drivers.log_odds[kept], drivers.weight[kept]
-    q_value = np.maximum(q_values(score), const.LEAST_OWN_DOUBT * expit(-score))
+    q_value = np.maximum(q_values(score), const.LEAST_LOCAL_FDR_SHARE * expit(-score))
     return Edges(
         source=drivers.columns[kept],
         target=followers[np.nonzero(kept)[0]],

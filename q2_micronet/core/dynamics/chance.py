@@ -19,7 +19,7 @@ _MOST_TURNED = 0.6
 _LEAST_SLOPE, _TAXA_SAMPLED, _MODE_STEPS = 0.1, 64, 4
 
 
-class Chance:
+class ChanceLinks:
     """For the candidate `drivers` (followers, candidates) of each of `followers`."""
 
     def __init__(

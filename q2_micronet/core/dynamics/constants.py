@@ -51,7 +51,7 @@ NOMINEES = 20
 SAME_DAY_ROUNDS = 2
 # A q-value is at least this share of the edge's own chance of being false, so that at 0.1 none is likelier
 # false than true. Else the sure edges carry such ones in, beside the few indirect ones that noise leaves.
-LEAST_OWN_DOUBT = 0.2
+LEAST_LOCAL_FDR_SHARE = 0.2
 # The visits are held out in this many stretches, to test the forecasts.
 FOLDS = 5
 

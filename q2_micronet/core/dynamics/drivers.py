@@ -9,12 +9,12 @@ import numpy as np
 
 from q2_micronet.core.constants import UNSUPPORTED_CHI2, UNSUPPORTED_DISCOUNT
 from q2_micronet.core.dynamics import constants as const
-from q2_micronet.core.dynamics.chance import Chance
+from q2_micronet.core.dynamics.chance import ChanceLinks
 from q2_micronet.core.dynamics.transitions import Transitions
 from q2_micronet.core.mmia.annealing import anneal
 from q2_micronet.core.mmia.neighborhoods import partial_correlations, plan_search
 from q2_micronet.core.mmia.prior import EdgePrior
-from q2_micronet.core.relations import Relations
+from q2_micronet.core.relations import PairClasses
 from q2_micronet.core.runtime import SERIAL
 from q2_micronet.core.schedule import Schedule
 
@@ -35,7 +35,7 @@ class Drivers:
 def find_drivers(
     data: Transitions,
     followers: np.ndarray,
-    relations: Relations,
+    relations: PairClasses,
     schedule: Schedule,
     rng: np.random.Generator,
 ) -> Drivers:
@@ -57,7 +57,7 @@ def find_drivers(
         return 2 * partial_correlations(search, present.ravel()).reshape(columns.shape)
 
     own, other = columns == followers[:, None], (columns != followers[:, None]) & (columns < p)
-    chance = Chance(data, followers, np.where(other, columns, 0), weights(own))
+    chance = ChanceLinks(data, followers, np.where(other, columns, 0), weights(own))
 
     def log_factors(weight: np.ndarray) -> np.ndarray:
         # The search discounts what shows only given other neighbors, which a shared follower can feign on one

@@ -11,7 +11,7 @@ from q2_micronet.core.mmia.neighborhoods import partial_correlations, plan_searc
 from q2_micronet.core.mmia.prior import edge_prior
 from q2_micronet.core.mmia.selection import select_edges
 from q2_micronet.core.precision import Precision
-from q2_micronet.core.relations import Relations
+from q2_micronet.core.relations import PairClasses
 from q2_micronet.core.runtime import Workers, blocks
 from q2_micronet.core.schedule import Schedule
 
@@ -21,7 +21,7 @@ _CHAINS, _CHAINS_IF_LARGE, _LARGE = 2, 8, 2_000
 
 def search_graphs(
     precision: Precision,
-    relations: Relations,
+    relations: PairClasses,
     max_fdr: float,
     schedule: Schedule,
     rng: np.random.Generator,

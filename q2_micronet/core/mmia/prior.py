@@ -9,19 +9,19 @@ from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.scores import Scores
 from q2_micronet.core.discretize.tails import skewness, tail_odds
 from q2_micronet.core.mmia.neighborhoods import Search
-from q2_micronet.core.relations import Relations
+from q2_micronet.core.relations import PairClasses
 from q2_micronet.core.runtime import Workers
 
 
 class EdgePrior(NamedTuple):
     """Edges of each kind are present at a rate of their own, which is learned: there is no penalty to set."""
 
-    kinds: np.ndarray  # (edges,), twice the class of `Relations`, and 1 more for a positive correlation
+    kinds: np.ndarray  # (edges,), twice the class of `PairClasses`, and 1 more for a positive correlation
     chances: np.ndarray  # (kinds,), the pairs of each kind, plus some imagined absent ones
     factors: np.ndarray  # (edges,), on the odds: below 1 where chance gives such a correlation too easily
 
 
-def edge_prior(search: Search, scores: Scores, relations: Relations, pool: Workers) -> EdgePrior:
+def edge_prior(search: Search, scores: Scores, relations: PairClasses, pool: Workers) -> EdgePrior:
     """Return the prior over the candidates.
 
     The other pairs are not searched, but a small study cannot show them to be absent either. Each

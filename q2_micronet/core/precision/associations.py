@@ -14,7 +14,7 @@ from q2_micronet.core.discretize.scores import Scores
 from q2_micronet.core.discretize.tails import skewness, tail_factor
 from q2_micronet.core.edges import Edges
 from q2_micronet.core.precision.correlations import direction_variance
-from q2_micronet.core.relations import Relations
+from q2_micronet.core.relations import PairClasses
 from q2_micronet.core.runtime import Workers, blocks, kernel
 from q2_micronet.core.study.limits import MAX_EDGES
 from q2_micronet.errors import InputError
@@ -27,12 +27,12 @@ _SCORED_PAIRS = 100_000
 class AssociationTest:
     """Fisher's z for every pair, with a false discovery rate read off their histograms.
 
-    Each class of `Relations` has a histogram for each sign. Its p-values are weighted by how many of its
+    Each class of `PairClasses` has a histogram for each sign. Its p-values are weighted by how many of its
     pairs seem associated (Hu, Zhao and Zhou 2010), and its unrelated pairs are counted as Storey (2002) did.
     """
 
     def __init__(
-        self, scores: Scores, correlation: np.ndarray, inflation: float, relations: Relations, pool: Workers
+        self, scores: Scores, correlation: np.ndarray, inflation: float, relations: PairClasses, pool: Workers
     ) -> None:
         self._scores, self._correlation, self._relations, self._pool = scores, correlation, relations, pool
         self._inflation = inflation

@@ -88,12 +88,12 @@ def _without_floor(values: np.ndarray) -> np.ndarray | None:
     at_floor &= tied
     above = np.where(at_floor, np.inf, values)
     second = above.min(axis=0)
-    if at_floor.sum() < np.sum(above <= second * (1 + 1e-9)):
+    if at_floor.sum() < np.sum((above <= second * (1 + 1e-9)) & ~at_floor):
         return None
     third = np.where(above <= second * (1 + 1e-9), np.inf, above).min(axis=0)
     usable = tied & np.isfinite(third)
     # A pseudocount was added to every cell, and so lies a whole read below the next value.
-    added = usable.any() and np.median((second - floor)[usable] / (third - second)[usable]) > 0.95
+    added = usable.any() and np.median((second - floor)[usable] / (third[usable] - second[usable])) > 0.95
     floor = floor.min() if shared.mean() > 0.5 else floor * tied
     return np.where(at_floor, 0, values - added * floor)
 
