@@ -144,8 +144,8 @@ DECISIVE = 10.0
 # The Poisson bound overstates the tail of fairly rare taxa's correlations, and is right for the rarest. So
 # its factor is taken to this power, but raised at most this many times.
 TAIL_POWER, MOST_TAIL_RELIEF = 0.6, 3.0
-# An edge's log odds: a constant, and the weights of the search's log odds, of how far its plain z exceeds
-# its partial one, and of the log degree of its better and its worse connected end.
-CALIBRATION = (0.4, 0.75, 0.28, 0.9, -0.6)
+# An edge's log odds: a constant, and the weights of the search's log odds above and below zero, of how far
+# its plain z exceeds its partial one, and of the log degree of its better and its worse connected end.
+CALIBRATION = (0.4, 0.75, 0.92, 0.28, 0.9, -0.6)
 # An associated pair is called indirect only if its probability of being direct is below this.
 UNLIKELY_DIRECT = 0.25

@@ -22,7 +22,9 @@ def calibrate(
     degree = np.bincount(ends.ravel(), probability.repeat(2), len(search.sizes))
     others = np.log1p(np.maximum(degree[ends] - probability[:, None], 0)) - np.log1p(degree.mean())
     plain = (search.marginal() * np.sign(weight) - np.abs(weight)) * np.sqrt(search.sizes[ends].min(axis=1))
-    terms = np.column_stack([log_odds, plain.clip(-2, 2), others.max(axis=1), others.min(axis=1)])
+    terms = np.column_stack(
+        [log_odds.clip(0), log_odds.clip(max=0), plain.clip(-2, 2), others.max(axis=1), others.min(axis=1)]
+    )
     return const.CALIBRATION[0] + terms @ const.CALIBRATION[1:]
 
 

@@ -21,13 +21,19 @@ def select_edges(precision: Precision, log_odds: np.ndarray, weight: np.ndarray,
     order = np.argsort(curves.log_odds)
     order = order[curves.log_odds[order] > np.minimum(score[of_curve[order]], 0)]
     curve[of_curve[order]] = curves.weight[order]
-    np.maximum.at(score, of_curve, const.CALIBRATION[0] + const.CALIBRATION[1] * curves.log_odds)
+    np.maximum.at(
+        score,
+        of_curve,
+        const.CALIBRATION[0] + curves.log_odds * np.where(curves.log_odds > 0, *const.CALIBRATION[1:3]),
+    )
     line[of_copy] = precision.copy_correlations.clip(max=0.9999)
     score[of_copy] = max(score.max(initial=0), logit(1 - 1e-15))
 
     shared = np.minimum(line**2 + curve**2 * (1 - line**2), 1 - 1e-6)
     turns = curve**2 * (1 - line**2) > line**2
-    q_value = q_values(score)
+    # Copies are no findings, and so must not buy room for doubtful edges.
+    is_copy, q_value = np.isin(np.arange(len(keys)), of_copy), np.zeros(len(keys))
+    q_value[~is_copy] = q_values(score[~is_copy])
     return Edges(
         *np.divmod(keys, p),
         weight=np.where(turns, np.sign(curve) * np.sqrt(shared), line),
@@ -40,7 +46,7 @@ def select_edges(precision: Precision, log_odds: np.ndarray, weight: np.ndarray,
         attributes={
             "linear_weight": np.where(curve != 0, line, np.nan),
             "curved_weight": np.where(curve != 0, curve, np.nan),
-            "within": np.where(np.isin(np.arange(len(keys)), of_copy), "genome", ""),
+            "within": np.where(is_copy, "genome", ""),
         },
     )
 
