@@ -19,6 +19,7 @@ _STEPS_A_TASK = 30_000
 _MOST_DOUBTFUL_A_NODE = 10
 _MOST_APART = 0.55  # the share of the draws that may part two members of a module, on average
 _FAINT = 0.25  # a pair drawn at less than this share of its weight is left out, which halves the time
+_SURE_VARIANCE = 0.3  # of the log weight of a sure edge, whose strength is an estimate too
 _NODES_A_BLOCK, _MOST_NODES_A_BLOCK = 300, 1_500
 _NOISE = np.random.default_rng(0).standard_normal(2**14).astype(np.float32)
 
@@ -90,8 +91,8 @@ def _plausible(pairs: Pairs) -> Pairs:
 
 def _linked(pairs: Pairs) -> np.ndarray:
     """Return the probability that at least one of a node's pairs is real."""
-    doubt = np.tile(np.log(np.maximum(1 - pairs.probability, 1e-12)), 2)
-    return -np.expm1(np.bincount(pairs.all.both_ways()[0], doubt, pairs.all.n_nodes))
+    surprisal = np.tile(np.log(np.maximum(1 - pairs.probability, 1e-12)), 2)
+    return -np.expm1(np.bincount(pairs.all.both_ways()[0], surprisal, pairs.all.n_nodes))
 
 
 def _draw_partitions(pairs: Pairs, pool: Workers) -> np.ndarray:
@@ -101,13 +102,13 @@ def _draw_partitions(pairs: Pairs, pool: Workers) -> np.ndarray:
     somehow, though no one pair of them is, and independent coin tosses would cut them apart.
     """
     n, ends = pairs.all.n_nodes, np.array([pairs.all.source, pairs.all.target])
-    doubt = -np.log(pairs.probability).astype(np.float32)
-    spread, median = np.sqrt(doubt), np.exp(-1.5 * doubt)
+    surprisal = -np.log(pairs.probability).astype(np.float32)
+    spread, median = np.sqrt(surprisal + _SURE_VARIANCE * surprisal.any()), np.exp(-1.5 * surprisal)
     weight = (pairs.all.sign * pairs.strength / (pairs.strength.max(initial=0) or 1)).astype(np.float32)
     # Modularity halves even one tight group, if that is most of what a small study could show.
-    resolution = np.clip(pairs.probability.sum() / 100, 0.5, 1) if doubt.any() else 1.0
+    resolution = np.clip(pairs.probability.sum() / 100, 0.5, 1) if surprisal.any() else 1.0
     faint = _FAINT if resolution == 1 else 0
-    count = _DRAWS if doubt.any() else _DRAWS_IF_CERTAIN
+    count = _DRAWS if surprisal.any() else _DRAWS_IF_CERTAIN
     count = max(min(_MOST_STEPS // (len(weight) + n), count), _FEWEST_DRAWS)
     orders = np.random.default_rng(0).permuted(np.tile(np.arange(n, dtype=np.uint32), (count, 1)), axis=1)
 

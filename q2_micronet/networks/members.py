@@ -101,6 +101,7 @@ def _at_rank(table: biom.Table, graph: nx.Graph) -> biom.Table:
         return table.filter(ids[kept], "observation", inplace=False) if kept.any() else table
     codes, names = pd.factorize(ids.map(lambda id_: sum_of.get(id_, id_)))
     sums = scipy.sparse.csr_matrix((np.ones(len(ids)), (codes, np.arange(len(ids))))) @ table.matrix_data
+    sums = sums.sign() if np.ptp(table.matrix_data.data) == 0 else sums  # presence stays presence
     return biom.Table(sums, list(names), table.ids())
 
 

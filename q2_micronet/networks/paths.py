@@ -73,7 +73,7 @@ def _search(
     room: np.ndarray,
 ) -> None:
     """Set each source's `totals` (nodes reached, distances, longest), and add its paths to `sums[0]`."""
-    through, counts, owed = sums[0], sums[1], sums[2]
+    through, counts, dependency = sums[0], sums[1], sums[2]
     distance, queue, before, after = room[0], room[1], room[2], room[3]
     one = np.uint64(1)  # unsigned indices are not tested for wrapping round
     for source in sources:
@@ -94,14 +94,14 @@ def _search(
         for k in range(steps):
             counts[after[k]] += counts[before[k]]
         for k in range(one, tail):
-            owed[queue[k]] = 1 / counts[queue[k]]
+            dependency[queue[k]] = 1 / counts[queue[k]]
         for k in range(steps):
-            owed[before[steps - one - k]] += owed[after[steps - one - k]]
+            dependency[before[steps - one - k]] += dependency[after[steps - one - k]]
         totals[0, source], totals[2, source] = tail - one, distance[queue[tail - one]]
         length, weight = np.uint64(0), copies[source]
         for k in range(one, tail):
             node = queue[k]
-            through[node] += weight * (owed[node] - 1 / counts[node]) * counts[node]
+            through[node] += weight * (dependency[node] - 1 / counts[node]) * counts[node]
             length += distance[node]
             distance[node], counts[node] = _FAR, 0
         totals[1, source] = length

@@ -43,9 +43,9 @@ def regress(
     sandwich = np.square(total @ (weights[:, None] * residuals)).sum(axis=0)
     error = np.sqrt(np.maximum(sandwich, unexplained / freedom)).clip(1e-12)
     squares, fitted = total @ weights**2, total @ (weights[:, None] * basis)
-    lost = np.square(fitted).sum(axis=1)
-    spread = squares @ (squares - 2 * lost) + np.square(fitted.T @ fitted).sum()
-    degrees = max((squares - lost).sum() ** 2 / max(spread, 1e-12), 1)
+    projected = np.square(fitted).sum(axis=1)
+    spread = squares @ (squares - 2 * projected) + np.square(fitted.T @ fitted).sum()
+    degrees = max((squares - projected).sum() ** 2 / max(spread, 1e-12), 1)
 
     unit, margin = length * variable.std(), stdtrit(degrees, 0.975) * error
     return {

@@ -12,6 +12,9 @@ from scipy.special import expit
 from q2_micronet.core import constants as const
 from q2_micronet.core.mmia.neighborhoods import Search
 
+# The log odds below which nothing is discounted.
+_UNLIKELY = -4.0
+
 
 def calibrate(
     search: Search, log_odds: np.ndarray, weight: np.ndarray, reliability: np.ndarray
@@ -36,10 +39,18 @@ def _leaked_evidence(
     Holding a noisy score fixed holds only part of its taxon fixed, and the rest still links its neighbors.
     """
     sure, (first, second), p = log_odds > 0, search.pairs.T, len(reliability)
-    paths = scipy.sparse.csr_matrix((weight[sure], (first[sure], second[sure])), shape=(p, p))
-    paths = paths + paths.T
-    unseen = scipy.sparse.diags(1 / np.maximum(reliability, 0.1) - 1)
-    leak = np.asarray((paths @ unseen @ paths)[first, second]).ravel() * np.sign(weight)
-    left = np.abs(weight) - leak.clip(0, np.abs(weight))
-    sizes = search.sizes[search.pairs].min(axis=1) / search.noise
-    return np.minimum(sizes * (weight**2 - left**2) / 2, np.maximum(log_odds + 4, 0))
+    ends = np.append(first[sure], second[sure]), np.append(second[sure], first[sure])
+    paths, odds = (scipy.sparse.csr_matrix((np.tile(x[sure], 2), ends), (p, p)) for x in (weight, log_odds))
+    # Only surer edges may explain one away, or those of a clique would all explain each other.
+    likely = np.flatnonzero(log_odds > _UNLIKELY)
+    first, second, size = first[likely], second[likely], np.abs(weight[likely])
+    weaker = odds[first].minimum(odds[second])
+    weaker.data = (weaker.data > log_odds[likely].repeat(np.diff(weaker.indptr))).astype(float)
+    unseen = 1 / np.maximum(reliability, 0.1) - 1
+    leak = (weaker.multiply(paths[first]).multiply(paths[second]) @ unseen) * np.sign(weight[likely])
+    samples = np.minimum(search.sizes[first], search.sizes[second]) / search.noise[likely]
+    leaked = np.zeros(len(weight))
+    leaked[likely] = np.minimum(
+        samples * (size**2 - (size - leak.clip(0, size)) ** 2) / 2, log_odds[likely] - _UNLIKELY
+    )
+    return leaked

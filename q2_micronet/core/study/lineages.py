@@ -45,6 +45,7 @@ def at_rank(table: biom.Table, ranks: pd.DataFrame, rank: str | None) -> tuple[b
     ]
     codes, ids = pd.factorize(pd.Series(lineages))
     sums = scipy.sparse.csr_matrix((np.ones(len(codes)), (codes, np.arange(len(codes))))) @ table.matrix_data
+    sums = sums.sign() if np.ptp(table.matrix_data.data) == 0 else sums  # presence stays presence
     return biom.Table(sums, list(ids), table.ids()), pd.Series(lineages, ranks.index)
 
 
