@@ -147,5 +147,5 @@ def _falling_ratio(expected: np.ndarray, observed: np.ndarray) -> np.ndarray:
         while pools and (not pools[-1][1] or pool[0] * pools[-1][1] > pools[-1][0] * pool[1] > 0):
             pool = [a + b for a, b in zip(pools.pop(), pool, strict=True)]
         pools.append(pool)
-    sums = np.array(pools)
+    sums = np.array(pools).reshape(-1, 3)
     return np.minimum.accumulate(np.repeat(sums[:, 0] / sums[:, 1].clip(1), sums[:, 2].astype(int)))

@@ -72,3 +72,7 @@ def test_the_false_share_holds(sequence, n):
 def test_tables_without_associations_stay_nearly_empty(studies, kind):
     cases = [getattr(studies, kind)(studies.Community(80, None, seed), 200) for seed in range(4)]
     assert sum(len(links(associated(case.counts))) for case in cases) <= 8
+
+
+def test_a_table_that_depth_explains_whole_has_no_pairs():
+    assert links(associated(np.outer(np.arange(1, 71), np.arange(1, 15)))) == {}
