@@ -16,7 +16,7 @@ FRAMEWORK = {"qiime2", "rachis", "q2_types"}
 # Each imports only those after it, and those after `types` do not import QIIME 2.
 LAYERS = (
     *("plugin_setup", "registration", "actions", "types", "reports", "resampling", "simulation", "networks"),
-    *("baselines", "core", "views", "spreadsheet", "errors", "__init__", "__version__"),
+    *("baselines", "core", "spreadsheet", "errors", "__init__", "__version__"),
 )
 
 

@@ -4,9 +4,9 @@ import biom
 import numpy as np
 import pandas as pd
 import qiime2
+from networkx import Graph
 
 from q2_micronet.actions.inference import PARAMETERS, Inference, takes_inference
-from q2_micronet.views import Graph
 
 TAKEN = (
     *("table", "taxonomy", "extra_tables", "extra_taxonomies", "metadata", "time_column", "subject_column"),

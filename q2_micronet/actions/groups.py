@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import qiime2
+from networkx import Graph
 
 from q2_micronet.actions.inference import Inference, takes_inference
 from q2_micronet.core.study import Study
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.resampling import Batch
-from q2_micronet.views import Graph
 
 if TYPE_CHECKING:
     from q2_micronet.core.runtime import Workers

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import qiime2
 from decorator import FunctionMaker
+from networkx import Graph
 
 from q2_micronet.core.edges import Edges
 from q2_micronet.core.estimator import MicroNet
@@ -20,7 +21,6 @@ from q2_micronet.core.study.lineages import at_rank, number_lineages
 from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.networks.ranks import ranks_of
-from q2_micronet.views import Graph
 
 if TYPE_CHECKING:
     from q2_micronet.core.runtime import Workers

@@ -1,8 +1,7 @@
 """The `simulate` action."""
 
 import biom
-
-from q2_micronet.views import Graph
+from networkx import Graph
 
 
 def simulate(

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.runtime import inline_kernel, kernel
+from q2_micronet.core.runtime import kernel, lean_kernel
 
 # No interval is narrower than this share of a level.
 _NARROWEST = 0.01
@@ -152,7 +152,7 @@ def _read(
                 slopes[j, i] = (_at(of_zero, end + step) - _at(of_zero, end - step)) / (2 * const.SLOPE_STEP)
 
 
-@inline_kernel
+@lean_kernel
 def _counts_first(counts: np.ndarray, order: np.ndarray) -> int:
     """List the samples with a count, then those with a zero. A branch on each cell would cost more."""
     found, last = 0, len(counts) - 1
@@ -163,7 +163,7 @@ def _counts_first(counts: np.ndarray, order: np.ndarray) -> int:
     return found
 
 
-@inline_kernel
+@lean_kernel
 def _mean(below: np.ndarray, height: np.ndarray, start: float, end: float) -> float:
     """Return the mean of the normal values between two positions."""
     start = min(max(start, 0.0), const.LEVELS - 1.0)
@@ -171,7 +171,7 @@ def _mean(below: np.ndarray, height: np.ndarray, start: float, end: float) -> fl
     return (_at(height, start) - _at(height, end)) / max(_at(below, end) - _at(below, start), 1e-12)
 
 
-@inline_kernel
+@lean_kernel
 def _step(differences: np.ndarray, position: float, height: float) -> None:
     """Raise by `height` everything from `position`, which may lie inside a level."""
     position = min(max(position, 0.0), float(const.LEVELS))
@@ -180,7 +180,7 @@ def _step(differences: np.ndarray, position: float, height: float) -> None:
     differences[level + np.uint32(1)] += height * (position - level)
 
 
-@inline_kernel
+@lean_kernel
 def _at(table: np.ndarray, position: float) -> float:
     """Interpolate a table over the bounds of the levels."""
     position = min(max(position, 0.0), const.LEVELS - 1e-9)

@@ -27,7 +27,7 @@ MAX_CELLS = 20_000_000
 # The prior odds that all links of a taxon or module change as one, against that one of them does.
 _AS_ONE = 0.1
 # How many zeros to add, and of which kind, is estimated. Its error is in the true groups, and in no others.
-_DOUBT_OF_ZEROS = 0.4
+_VARIANCE_OF_ZEROING = 0.4
 
 
 class GroupTest:
@@ -47,7 +47,7 @@ class GroupTest:
         )
         weights = plan.weights()
         tested, scores, zeroed = matched_scores(study, groups, weights, np.random.default_rng(0), pool)
-        self._doubt = _DOUBT_OF_ZEROS * zeroed
+        self._extra_variance = _VARIANCE_OF_ZEROING * zeroed
 
         # The labels take no part in finding the modules, so every arrangement may use the same ones.
         modules = _modules(study, estimator.edges, pool)[tested]
@@ -81,8 +81,8 @@ class GroupTest:
         """Return the evidence of the study's own arrangement, and of these of the others."""
         others = np.arange(1, len(self._arrangements.labels))[start:stop]
         contrasts, members = self._arrangements.contrasts(np.append(0, others)), self._members
-        pairs = self._pairs.scan(contrasts, self._doubt)
-        plain = pairs if self._plain is self._pairs else self._plain.scan(contrasts, self._doubt)
+        pairs = self._pairs.scan(contrasts, self._extra_variance)
+        plain = pairs if self._plain is self._pairs else self._plain.scan(contrasts, self._extra_variance)
         taxa = pairs.features + _AS_ONE * bayes_factor(squared_z(self._strength, contrasts), pairs.inflation)
 
         # A module may have changed its cohesion, its ties to another module, or some of its taxa.
@@ -90,7 +90,7 @@ class GroupTest:
         ties = np.zeros((len(members), len(members)))
         ways[0] = _AS_ONE * bayes_factor(squared_z(self._cohesion, contrasts), plain.inflation)
         if self._between is not None:
-            between = self._between.scan(contrasts, self._doubt, plain.inflation)
+            between = self._between.scan(contrasts, self._extra_variance, plain.inflation)
             ways[1], ties[self._between.ends] = _AS_ONE * between.features, between.own
         size = members.sum(axis=1, keepdims=True)
         ways[2] = members @ taxa / size

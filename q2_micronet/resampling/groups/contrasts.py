@@ -91,13 +91,13 @@ class Correlations:
         return self._by_unit(_influences(self._values, self._plain, first, second))
 
     def scan(
-        self, contrasts: np.ndarray, doubt: float, known_inflation: np.ndarray | None = None
+        self, contrasts: np.ndarray, extra_variance: float, known_inflation: np.ndarray | None = None
     ) -> PairScan:
         """Weigh every pair in every arrangement.
 
         Covariates, heavy tails and dependence that nobody saw widen all pairs' z-scores alike, and more in
         the true groups than in permuted ones. So each arrangement's are scaled by their own spread, and
-        the study's have the share `doubt` more variance.
+        the study's have the share `extra_variance` more variance.
         """
         p, n_pairs, count = len(self._values), len(self._prior), len(contrasts)
         n_blocks = -(-n_pairs // _PAIRS_A_BLOCK)
@@ -121,7 +121,7 @@ class Correlations:
                 ):
                     z2 = squared_z(influences, contrasts[rows], squares)
                     if known_inflation is None:
-                        spread = _inflation(z2, heard) * (1 if rows.start else 1 + doubt)
+                        spread = _inflation(z2, heard) * (1 if rows.start else 1 + extra_variance)
                     else:
                         spread = known_inflation[rows]
                     evidence = bayes_factor(z2, spread) * self._prior[pairs, None]
