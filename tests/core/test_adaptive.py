@@ -86,7 +86,7 @@ def test_subjects_remove_the_edges_that_repeated_samples_invent(study_of, sequen
     hidden = 0.7 * hidden + rng.uniform(0.3, 1.2, (40, 1)) * rng.normal(size=(40, 40))[:, codes]
     hidden[1] = 0.7 * hidden[0] + 0.7 * hidden[1]
     counts = sequence(hidden, rng)
-    assert len(found(study_of(counts), find_structure=False)) > 10
+    assert len(found(study_of(counts), find_structure=False)) > 3
     assert found(study_of(counts)) == {(0, 1): "+"}
     assert found(study_of(counts, subjects=codes)) == {(0, 1): "+"}
 

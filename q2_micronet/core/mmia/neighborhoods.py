@@ -11,7 +11,7 @@ import numpy as np
 
 from q2_micronet.core import constants as const
 from q2_micronet.core.regression import effect_to_noise
-from q2_micronet.core.runtime import inline_kernel, lean_kernel
+from q2_micronet.core.runtime import lean_kernel
 
 _MOST_NEIGHBORS = 256
 
@@ -108,7 +108,7 @@ def _add_all(search: Search, state: Neighborhoods, edges: np.ndarray) -> None:
             flip(search, state, edge)
 
 
-@inline_kernel
+@lean_kernel
 def bayes_factor(search: Search, state: Neighborhoods, edge: int, temperature: float) -> float:
     """Return the Bayes factor of `edge` given all other edges, or 0 if there is no room for it.
 
