@@ -41,12 +41,24 @@ def group_overlap(scores: np.ndarray, groups: np.ndarray) -> np.ndarray:
     sizes = np.bincount(groups)
     starts = np.cumsum(sizes) - sizes
     ordered = scores.take(np.argsort(groups, kind="stable"), axis=1)
-    between = np.add.reduceat(ordered, starts, axis=1) ** 2 / sizes
-    within = (np.add.reduceat(ordered**2, starts, axis=1) - between) / np.sqrt(np.maximum(sizes - 1, 1))
+    several = sizes > 1
+    between = (np.add.reduceat(ordered, starts, axis=1) ** 2 / sizes)[:, several]
+    freedom = sizes[several] - 1
+    within = (np.add.reduceat(ordered**2, starts, axis=1)[:, several] - between) / freedom
     # Lone samples say nothing of this, and count at their expected value.
-    lone = np.full((len(scores), 1), np.sqrt(np.sum(sizes == 1)))
-    parts = np.hstack([between[:, sizes > 1], within[:, sizes > 1], lone])
+    lone = np.full((len(scores), 1), np.sqrt(np.sum(~several)))
+    parts = np.hstack(
+        [_steadied(between, np.ones(len(freedom))), _steadied(within, freedom) * np.sqrt(freedom), lone]
+    )
     return (parts / np.sqrt(scores.shape[1])).astype(np.float32)
+
+
+def _steadied(variances: np.ndarray, freedom: np.ndarray) -> np.ndarray:
+    """Draw each row of mean squares towards its mean, as far as normal values would scatter so by chance."""
+    mean = (variances @ freedom / max(freedom.sum(), 1))[:, None]
+    scatter = ((variances - mean) ** 2 @ freedom)[:, None]
+    real = np.maximum(1 - 2 * len(freedom) * mean**2 / (scatter + 1e-12), 0)
+    return mean + real * (variances - mean)
 
 
 def missing_overlap(study: Study) -> tuple[np.ndarray, ...]:

@@ -18,8 +18,10 @@ class Whitener:
 
     def __init__(self, dependence: Dependence, pilot: np.ndarray, noise: float, design: Design) -> None:
         """`pilot` holds standardized scores, of whose variance the share `noise` is counting noise."""
-        self.dependence, self._spectrum = dependence, _spectrum(dependence, dependence.components(pilot))
-        empty = min(const.TECHNICAL_NOISE * noise, 0.6) / self._spectrum
+        self.dependence = dependence
+        self._spectrum, of_kind = _spectrum(dependence, dependence.components(pilot))
+        # Shallow replicates differ more than deep ones, and no less by noise alone: so the kind decides.
+        empty = min(const.TECHNICAL_NOISE * noise, 0.6) / of_kind
         self._weights = np.maximum(1 - empty**2, 0.02).astype(np.float32)
         # How much of the samples' worth the weights leave, and how much noisier they were before whitening.
         self.efficiency = float(self._weights.mean() ** 2 / np.mean(self._weights**2))
@@ -41,13 +43,13 @@ class Whitener:
         Every row is a mix of the same few shapes, so the matrix needs only that many columns.
         """
         components = self.dependence.components(scores)
-        spectrum = _spectrum(self.dependence, components[:: -(-len(scores) // 1024)])
+        spectrum = _spectrum(self.dependence, components[:: -(-len(scores) // 1024)])[0]
         shapes = _shapes(spectrum) / np.sqrt(len(spectrum))
         return (_powers(components, spectrum) @ np.linalg.qr(shapes.T)[1].T).astype(np.float32)
 
 
-def _spectrum(dependence: Dependence, components: np.ndarray) -> np.ndarray:
-    """Return each component's variance over the features, steadied by those of its width and kind."""
+def _spectrum(dependence: Dependence, components: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each component's variance, steadied by the mean of its width and kind, and that mean."""
     squares, widths = components**2, dependence.widths
     logs = np.log(squares.mean(axis=0, dtype=float) + 1e-3)
     noise = np.maximum(squares.var(axis=0) / np.exp(2 * logs), 2) / len(squares)
@@ -58,7 +60,7 @@ def _spectrum(dependence: Dependence, components: np.ndarray) -> np.ndarray:
     centre = np.log(np.bincount(kinds, np.exp(logs)) / count)[kinds]
     spread = np.maximum(np.bincount(kinds, (logs - centre) ** 2 - 1.5 * noise) / count, 0)[kinds]
     spread[widths < 1.001] = 0  # a lone sample that varies little is shallow, and must not be scaled up
-    return np.exp(centre + spread / (spread + noise) * (logs - centre))
+    return np.exp(centre + spread / (spread + noise) * (logs - centre)), np.exp(centre)
 
 
 def _variances(components: np.ndarray, spectrum: np.ndarray) -> np.ndarray:
