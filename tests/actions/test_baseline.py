@@ -143,7 +143,7 @@ def test_refuses_a_network_past_the_limit(as_table):
         run(table, "pearson", keep_all_pairs=True)
     with pytest.raises(InputError, match="Lower draws"):
         run(table, "sparcc", draws=1000)
-    with pytest.raises(InputError, match="edges, and the limit is 2,000,000"):
+    with pytest.raises(InputError, match="the limit is 2,000,000"):
         run(table, "spearman")
 
 

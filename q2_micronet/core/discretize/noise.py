@@ -6,6 +6,8 @@ from q2_micronet.core.runtime import Workers, blocks, kernel
 from q2_micronet.core.study import Study
 
 _FEATURES_SAMPLED = 96
+# So few groups are large, and each shows its variance well enough.
+_FEW_GROUPS = 10
 
 
 def some_rows(scores: np.ndarray) -> np.ndarray:
@@ -47,9 +49,9 @@ def group_overlap(scores: np.ndarray, groups: np.ndarray) -> np.ndarray:
     within = (np.add.reduceat(ordered**2, starts, axis=1)[:, several] - between) / freedom
     # Lone samples say nothing of this, and count at their expected value.
     lone = np.full((len(scores), 1), np.sqrt(np.sum(~several)))
-    parts = np.hstack(
-        [_steadied(between, np.ones(len(freedom))), _steadied(within, freedom) * np.sqrt(freedom), lone]
-    )
+    if len(freedom) > _FEW_GROUPS:
+        between, within = _steadied(between, np.ones(len(freedom))), _steadied(within, freedom)
+    parts = np.hstack([between, within * np.sqrt(freedom), lone])
     return (parts / np.sqrt(scores.shape[1])).astype(np.float32)
 
 
