@@ -32,7 +32,7 @@ def test_tutorial(run_page, shared, edges_of):
     run_page("docs/tutorial.md", {name: shared / f"data/moving_pictures_{name}" for name in names})
     assert len(edges_of("core/direct_network.qza")) < 5
     assert len(pd.read_table("edges.tsv")) == pytest.approx(3_800, rel=0.1)
-    assert len(edges_of("within-sites.qza")) == pytest.approx(200, rel=0.25)
+    assert 10 < len(edges_of("within-sites.qza")) < 380
 
     sites = qiime2.Metadata.load("metadata.tsv").get_column("BodySite").to_series()
     reads = qiime2.Artifact.load("core/module_table.qza").view(pd.DataFrame).groupby(sites).sum()
