@@ -9,6 +9,7 @@ function has nan there. `overhead` holds `infer` on ../shared/data/amgut.tsv aga
 
 import inspect
 import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -18,7 +19,7 @@ import biom
 import networkx as nx
 import pandas as pd
 import qiime2
-from common import public_table, seconds
+from common import public_table
 from qiime2.plugins import micronet
 
 import q2_micronet
@@ -31,6 +32,13 @@ KINDS = {
     dict: "MicronetBatch",
 }
 QIIME = Path(sys.executable).with_name("qiime")
+
+
+def seconds(function, *arguments, **options):
+    """Return the CPU time of one run, with that of any process that it starts."""
+    start = sum(os.times()[:4])
+    function(*arguments, **options)
+    return sum(os.times()[:4]) - start
 
 
 def cases(n_features, n_samples):
@@ -119,12 +127,13 @@ def command_seconds(plugin, action, arguments):
 
 
 def time_actions(size):
-    print(f"{size}: seconds as a function, through the API, and at the command line")
+    q2_micronet.infer(q2_micronet.simulate()[0])  # loads the compiled code
+    print(f"{size}: CPU seconds as a function, through the API, and at the command line")
     for action, arguments in cases(*SIZES[size]):
         artifacts = {name: imported(value) for name, value in arguments.items()}
         times = (
-            seconds(as_function, action, arguments, budget=3) if hasattr(q2_micronet, action) else math.nan,
-            seconds(getattr(micronet.actions, action), budget=2, **artifacts),
+            seconds(as_function, action, arguments) if hasattr(q2_micronet, action) else math.nan,
+            seconds(getattr(micronet.actions, action), **artifacts),
             command_seconds("micronet", action, artifacts),
         )
         variant = arguments.get("method") or arguments.get("edges", "")

@@ -36,8 +36,8 @@ def estimate(
         cut_for(max_fdr),
     )
     scores, marginal = moments.scores, moments.scores.marginal or moments.scores
-    correlation = top_up(moments.marginal_covariance, marginal.directions, pool)
     precision = fit_precision(moments.study, scores, rng, pool, moments.covariance)
+    correlation = top_up(moments.marginal_covariance, marginal.directions, pool)
     del moments  # the search needs the room
     found = search_graphs(precision, relations, max_fdr, schedule, rng, pool)
 

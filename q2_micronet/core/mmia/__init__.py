@@ -15,8 +15,9 @@ from q2_micronet.core.relations import PairClasses
 from q2_micronet.core.runtime import Workers, blocks
 from q2_micronet.core.schedule import Schedule
 
-# A large table shares its sweeps among more chains, so that more threads can run them.
-_CHAINS, _CHAINS_IF_LARGE, _LARGE = 2, 8, 2_000
+# A large table shares its sweeps among more chains, so that more threads can run them, as far as the
+# chains' memory allows: chains times features stay within the last number.
+_CHAINS, _MOST_CHAINS, _LARGE, _MOST_NODES = 2, 8, 2_000, 32_000
 
 
 def search_graphs(
@@ -40,8 +41,8 @@ def search_graphs(
     search = plan_search(mean, precision.sizes, pairs, precision.scores.noise(product))
     searches = [search._replace(correlation=draw) for draw in draws] if len(draws) > 1 else [search] * _CHAINS
     if len(mean) >= _LARGE:
-        searches = [search] * _CHAINS_IF_LARGE
-        schedule = replace(schedule, sweeps=-(-schedule.sweeps * _CHAINS // _CHAINS_IF_LARGE))
+        searches = [search] * min(max(_MOST_NODES // len(mean), _CHAINS), _MOST_CHAINS)
+        schedule = replace(schedule, sweeps=-(-schedule.sweeps * _CHAINS // len(searches)))
     log_odds = anneal(searches, edge_prior(search, precision.scores, relations, pool), schedule, rng, pool)
     weight = partial_correlations(search, log_odds > 0)
     return select_edges(

@@ -13,7 +13,7 @@ from q2_micronet.core import constants as const
 from q2_micronet.core.regression import effect_to_noise
 from q2_micronet.core.runtime import lean_kernel
 
-_MOST_NEIGHBORS = 256
+_MOST_NEIGHBORS, _WEAK_NEIGHBORS = 256, 12
 
 
 class Search(NamedTuple):
@@ -56,6 +56,11 @@ def plan_search(
     slots[order] = np.arange(len(order))
     widths = np.bincount(pairs.ravel(), minlength=len(sizes))
     capacity = np.minimum(widths, np.clip(sizes // 3, 3, _MOST_NEIGHBORS).astype(np.int64))
+    # The room for a taxon's neighbors is most of a chain's memory, and few need all of it.
+    strong = correlation[pairs[:, 0], pairs[:, 1]] ** 2 * sizes[pairs[:, 0]] > 2 * math.log(len(sizes))
+    capacity = np.minimum(
+        capacity, _WEAK_NEIGHBORS + np.bincount(pairs[strong].ravel(), minlength=len(sizes))
+    )
     first_slot, first_cell = (np.append(0, np.cumsum(count)) for count in (widths, widths * (capacity + 1)))
     partner = pairs[:, ::-1].ravel()[order].astype(np.uint32)
     return Search(

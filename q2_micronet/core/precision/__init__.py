@@ -46,7 +46,7 @@ def fit_precision(
 ) -> Precision:
     """Alternate between the features' regressions and the directions that the scores lack.
 
-    `covariance`, which is used up, may come from more samples than `study` and `scores` hold.
+    `covariance` may come from more samples than `study` and `scores` hold.
     """
     covariance = cross_products(scores, pool) if covariance is None else covariance
     p, n = scores.values.shape
@@ -54,7 +54,7 @@ def fit_precision(
     copies = np.flatnonzero(originals != np.arange(p))
     alike = covariance[copies, originals[copies]].astype(float)
     if len(copies):
-        scores = scores.without(copies)
+        scores, covariance = scores.without(copies), covariance.copy()
         covariance[copies], covariance[:, copies], covariance[copies, copies] = 0, 0, 1
 
     directions, sizes = scores.directions, 1 / (1 / scores.effective_samples + direction_variance(scores))
@@ -73,15 +73,17 @@ def fit_precision(
     inflation = max(spread / tolerated, 1.0)
     sizes /= inflation
 
+    del correlation  # the curves need the room
     curves = find_curves(study, scores, sizes * min(n / scores.freedom, 1), fitted.matrix(), pool)
     if (sure := curves.log_odds > 0).any():
         straight = replace(
             scores, values=straighten(scores.values, curves.follower[sure], curves.driver[sure])
         )
+        covariance = covariance.copy()
         update(covariance, scores, straight, curves.follower[sure])
         scores = straight
-    complete(covariance, directions, _sparing(study, covariance, weights), correlation, pool)
-    correlations = [correlation]
+    correlations = [np.empty_like(covariance)]
+    complete(covariance, directions, _sparing(study, covariance, weights), correlations[0], pool)
     fitted = regress(
         correlations[0], sizes, pool, min(max(const.NOMINEES, const.LEAST_NOMINATIONS // p), p - 1)
     )

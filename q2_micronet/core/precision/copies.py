@@ -32,8 +32,9 @@ def find_originals(study: Study, covariance: np.ndarray, samples: float, pool: W
 
 
 def _in_table(values: np.ndarray, covariance: np.ndarray, least: float, pool: Workers) -> np.ndarray:
-    rank = np.argsort(np.argsort(values.sum(axis=1), kind="stable"))
     originals, tasks = np.arange(len(values)), blocks(len(values), 128)
+    totals = np.concatenate(pool.map(lambda rows: values[rows].sum(axis=1), tasks))
+    rank = np.argsort(np.argsort(totals, kind="stable"))
     partner = np.concatenate(
         pool.map(lambda rows: (covariance[rows] * (rank > rank[rows, None])).argmax(axis=1), tasks)
     )

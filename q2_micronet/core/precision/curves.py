@@ -5,6 +5,7 @@ What a taxon's neighbors leave unexplained is tested against the square of every
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy.sparse
@@ -38,9 +39,12 @@ def find_curves(
     """Return each taxon's likeliest driver, where it has any."""
     values = scores.values
     p, n = values.shape
-    squares, detected = np.empty_like(values), np.vstack([table.detected() for table in study.tables])
+    squares, detected = np.empty_like(values), np.empty(values.shape, dtype=bool)
     stride = -(-n // _SEEKING_SAMPLES)
     some = squares if stride == 1 else np.empty_like(values[:, ::stride])
+
+    for table, part in zip(study.tables, study.parts(), strict=True):
+        pool.map(partial(table.detect, detected[part]), row_blocks(table.values))
 
     def fill(rows: slice) -> None:
         squares[rows] = _squares(values[rows])

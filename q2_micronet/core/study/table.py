@@ -72,9 +72,10 @@ class PreparedTable:
         """Return the table with its values in an array."""
         return self.take(np.arange(len(self.sample_ids))) if scipy.sparse.issparse(self.values) else self
 
-    def detected(self) -> np.ndarray:
-        """Return the cells that are above the limit of detection."""
-        return self.values > (0 if self.composition else np.fmin.reduce(self.values, axis=1, keepdims=True))
+    def detect(self, out: np.ndarray, rows: slice) -> None:
+        """Mark in `out` which cells of some `rows` are above the limit of detection."""
+        values = self.values[rows]
+        out[rows] = values > (0 if self.composition else np.fmin.reduce(values, axis=1, keepdims=True))
 
     def prevalence(self) -> np.ndarray:
         """Return the share of the samples that hold each taxon."""
