@@ -18,8 +18,7 @@ def core_network(ctx, inference):  # type: ignore[no-untyped-def]  # QIIME 2 ref
         return ctx.get_action("micronet", action)(*inputs, **arguments)[0]
 
     table, metadata, variables = inference.table, inference.metadata, inference.variables
-    named = inference.covariates or variables or inference.subject_column or inference.time_column
-    arguments = inference.arguments() | {"metadata": metadata if named else None}
+    arguments = inference.arguments() | {"metadata": metadata if inference.uses_metadata() else None}
     direct, associated = (run("infer", **arguments | {"edges": edges}) for edges in ("direct", "associated"))
     summary = run("summarize_study", direct, associated, metadata)
 

@@ -51,10 +51,13 @@ class Inference:
         values = vars(self) | vars(self.estimator)
         return {name: values[name] for name in PARAMETERS}
 
+    def uses_metadata(self) -> bool:
+        """Return whether any column of the metadata is named."""
+        return bool(self.covariates or self.variables or self.subject_column or self.time_column)
+
     def refuse_idle_metadata(self) -> None:
         """Refuse metadata of which no column is named: the user would think it adjusted for."""
-        named = self.covariates or self.variables or self.subject_column or self.time_column
-        if self.metadata is not None and not named:
+        if self.metadata is not None and not self.uses_metadata():
             raise InputError(
                 "`metadata` was given, but nothing would be adjusted for. Name its columns in `covariates`, "
                 "`subject_column`, `time_column` or `variables`, or leave it out."

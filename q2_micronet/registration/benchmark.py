@@ -1,16 +1,14 @@
 """Declares `benchmark` and the actions that it is made of."""
 
-from qiime2.plugin import Choices, Float, Int, List, Plugin, Range, Str, Visualization
+from qiime2.plugin import Choices, Float, List, Plugin, Range, Str, Visualization
 
 from q2_micronet.actions.benchmark import benchmark, benchmark_batch, merge_benchmarks, summarize_benchmark
 from q2_micronet.actions.examples import benchmark as examples
-from q2_micronet.registration.common import Table, citations, parameters
+from q2_micronet.registration.common import Count, Table, citations, parameters
 from q2_micronet.registration.simulation import COMMUNITY, TEMPLATE, TOPOLOGY, Share, Topology
 from q2_micronet.simulation.grid import METHODS, SLOW_METHODS
 from q2_micronet.types import benchmark as results_type
 from q2_micronet.types.benchmark import MicronetBenchmark
-
-Count = Int % Range(1, None)
 
 _GRID = {
     "topologies": (List[Topology], "The kinds of network to simulate. Left empty: all three."),

@@ -7,6 +7,7 @@ from qiime2.plugin import Citations, Float, Int, Range
 citations = Citations.load("citations.bib", package="q2_micronet")
 
 Table = FeatureTable[Frequency | RelativeFrequency]
+Count = Int % Range(1, None)
 
 # QIIME 2 gained `Threads`, which Galaxy's forms leave out, after release 2022.11.
 Threads = getattr(qiime2.plugin, "Threads", Int % Range(0, None))

@@ -3,19 +3,17 @@
 from typing import Any
 
 from q2_types.feature_data import FeatureData, Taxonomy
-from qiime2.plugin import Float, Int, List, Metadata, Plugin, Range, Str, Visualization
+from qiime2.plugin import Float, List, Metadata, Plugin, Range, Str, Visualization
 
 from q2_micronet.actions import batches
 from q2_micronet.actions.compare import compare_networks
 from q2_micronet.actions.examples import comparison as examples
 from q2_micronet.actions.groups import infer_two_groups
 from q2_micronet.registration import inference
-from q2_micronet.registration.common import citations, parameters
+from q2_micronet.registration.common import Count, citations, parameters
 from q2_micronet.types import Network
 from q2_micronet.types import batches as batch_type
 from q2_micronet.types.batches import MicronetBatch
-
-Count = Int % Range(1, None)
 
 _MAX_FDR = {
     "max_fdr": (

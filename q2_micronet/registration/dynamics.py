@@ -6,7 +6,7 @@ from qiime2.plugin import Choices, Float, Int, List, Plugin, Range, Str
 from q2_micronet.actions.dynamics import TAKEN, infer_dynamics, simulate_series
 from q2_micronet.actions.examples import dynamics as examples
 from q2_micronet.registration import inference, simulation
-from q2_micronet.registration.common import parameters
+from q2_micronet.registration.common import Count, parameters
 from q2_micronet.types import Network, samples
 
 
@@ -49,7 +49,7 @@ def register(plugin: Plugin) -> None:
             "random_seed",
             dynamics=(Str % Choices(["linear", "lotka-volterra"]), "How features respond to their drivers."),
             topology=(simulation.Topology, "The shape of the network."),
-            n_subjects=(Int % Range(1, None), "How many subjects to follow. All obey one network."),
+            n_subjects=(Count, "How many subjects to follow. All obey one network."),
             n_visits=(Int % Range(2, None), "On how many days in a row each subject is to be sampled."),
             n_features=(Int % Range(2, None), "How many features to simulate."),
             mean_degree=(

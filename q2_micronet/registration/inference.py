@@ -2,13 +2,13 @@
 
 from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, RelativeFrequency
-from qiime2.plugin import Bool, Choices, Float, Int, List, Metadata, Plugin, Range, Str
+from qiime2.plugin import Bool, Choices, Float, List, Metadata, Plugin, Range, Str
 
 from q2_micronet.actions.examples import inference as examples
 from q2_micronet.actions.infer import infer
 from q2_micronet.core.estimator import EDGE_TYPES, METHODS, OWN_METHODS
 from q2_micronet.core.study.lineages import RANK_CHOICES
-from q2_micronet.registration.common import SHARED, citations, parameters
+from q2_micronet.registration.common import SHARED, Count, citations, parameters
 from q2_micronet.types import Network
 
 AnyTable = FeatureTable[Frequency | RelativeFrequency | PresenceAbsence]
@@ -93,7 +93,7 @@ PARAMETERS = {
         f"What each step multiplies the temperature by. Rarely needs changing. {_left_empty('cooling_rate')}",
     ),
     "sweeps": (
-        Int % Range(1, None),
+        Count,
         f"How long the search runs. More makes the result depend less on the seed. {_left_empty('sweeps')}",
     ),
 }

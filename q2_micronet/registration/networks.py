@@ -5,7 +5,6 @@ from qiime2.plugin import (
     Bool,
     Choices,
     Float,
-    Int,
     List,
     Metadata,
     Plugin,
@@ -19,7 +18,7 @@ from q2_micronet.actions.core_network import FIXED, core_network, summarize_stud
 from q2_micronet.actions.examples import networks as examples
 from q2_micronet.actions.filter_edges import LINK_CHOICES, SIGN_CHOICES, filter_edges
 from q2_micronet.actions.modules import describe_samples, relate, summarize_modules
-from q2_micronet.registration.common import citations, parameters
+from q2_micronet.registration.common import Count, citations, parameters
 from q2_micronet.registration.inference import CITATIONS, INPUT_DESCRIPTIONS, INPUTS, PARAMETERS, AnyTable
 from q2_micronet.types import Network, samples
 
@@ -32,7 +31,7 @@ _INPUTS = {
     "table": "The table that the network was inferred from, or other samples of the same features.",
     "network": "An undirected network. Of several tables, the taxa of the one that is given count.",
 }
-_MIN_MODULE_SIZE = (Int % Range(1, None), "Leave out modules of fewer nodes than this.")
+_MIN_MODULE_SIZE = (Count, "Leave out modules of fewer nodes than this.")
 
 
 def register(plugin: Plugin) -> None:
@@ -74,7 +73,7 @@ def register(plugin: Plugin) -> None:
                 "Keep only the edges among these nodes and their neighbours. Give IDs, labels, or names "
                 "of taxa such as Fusobacterium.",
             ),
-            steps=(Int % Range(1, None), "How many edges away from a node of `around` a neighbour may be."),
+            steps=(Count, "How many edges away from a node of `around` a neighbour may be."),
         ),
         outputs=[("filtered_network", Network)],
         output_descriptions={"filtered_network": "The same taxa with the edges that remain."},

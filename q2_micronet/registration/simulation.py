@@ -6,7 +6,7 @@ from qiime2.plugin import Bool, Choices, Float, Int, List, Plugin, Range, Str
 from q2_micronet.actions.evaluate import evaluate
 from q2_micronet.actions.examples import simulation as examples
 from q2_micronet.actions.simulate import simulate
-from q2_micronet.registration.common import Table, citations, parameters
+from q2_micronet.registration.common import Count, Table, citations, parameters
 from q2_micronet.simulation.grid import TOPOLOGIES
 from q2_micronet.types import Network
 
@@ -88,7 +88,7 @@ def register(plugin: Plugin) -> None:
             "random_seed",
             topology=(Topology, "The kind of network to simulate."),
             n_samples=(
-                Int % Range(1, None),
+                Count,
                 "How many samples to simulate. Left empty: 500, or as many as the template has.",
             ),
             zero_inflation=(

@@ -8,6 +8,7 @@ import pandas as pd
 import qiime2
 
 from q2_micronet.actions.batches import permute_groups, split_samples
+from q2_micronet.actions.examples.tables import counted
 from q2_micronet.actions.simulate import simulate
 
 _SAMPLES = [f"sample-{i}" for i in range(120)]
@@ -24,8 +25,7 @@ def _table() -> qiime2.Artifact:
     hidden = rng.normal(size=(20, len(_SAMPLES)))
     hidden[1] = 0.9 * hidden[0] + 0.4 * hidden[1]
     hidden[3, :60] = 0.9 * hidden[2, :60] + 0.4 * hidden[3, :60]
-    table = biom.Table(rng.poisson(30 * np.exp(hidden)), [f"taxon-{j}" for j in range(20)], _SAMPLES)
-    return qiime2.Artifact.import_data("FeatureTable[Frequency]", table)
+    return counted(30 * np.exp(hidden), _SAMPLES, rng)
 
 
 def _metadata() -> qiime2.Metadata:

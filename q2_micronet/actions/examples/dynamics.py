@@ -2,10 +2,11 @@
 
 from typing import Any
 
-import biom
 import numpy as np
 import pandas as pd
 import qiime2
+
+from q2_micronet.actions.examples.tables import counted
 
 _SAMPLES = [f"sample-{i}" for i in range(120)]
 
@@ -15,8 +16,7 @@ def _table() -> qiime2.Artifact:
     rng = np.random.default_rng(0)
     hidden = rng.normal(size=(20, len(_SAMPLES)))
     hidden[1, 1:] += hidden[0, :-1]
-    table = biom.Table(rng.poisson(50 * np.exp(hidden)), [f"taxon-{j}" for j in range(20)], _SAMPLES)
-    return qiime2.Artifact.import_data("FeatureTable[Frequency]", table)
+    return counted(50 * np.exp(hidden), _SAMPLES, rng)
 
 
 def _metadata() -> qiime2.Metadata:

@@ -2,27 +2,25 @@
 
 from typing import Any
 
+import numpy as np
+import pandas as pd
+import qiime2
+
+from q2_micronet.actions.examples.tables import counted
+
 _SAMPLES = [f"sample-{i}" for i in range(100)]
 
 
 def example_table() -> Any:
     """Return 30 taxa from two sequencing runs; only the first two rise and fall together."""
-    import biom
-    import numpy as np
-    import qiime2
-
     rng = np.random.default_rng(0)
     hidden = rng.normal(size=(30, len(_SAMPLES)))
     hidden[1] = 0.9 * hidden[0] + 0.4 * hidden[1]
     hidden[2:4, ::2] += 3
-    table = biom.Table(rng.poisson(30 * np.exp(hidden)), [f"taxon-{j}" for j in range(30)], _SAMPLES)
-    return qiime2.Artifact.import_data("FeatureTable[Frequency]", table)
+    return counted(30 * np.exp(hidden), _SAMPLES, rng)
 
 
 def _metadata() -> Any:
-    import pandas as pd
-    import qiime2
-
     return qiime2.Metadata(pd.DataFrame({"run": ["A", "B"] * 50}, index=pd.Index(_SAMPLES, name="id")))
 
 

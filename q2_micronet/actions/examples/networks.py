@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import qiime2
 
+from q2_micronet.actions.examples.tables import counted
 from q2_micronet.actions.infer import infer
 from q2_micronet.actions.simulate import simulate
 
@@ -33,8 +34,7 @@ def _table() -> qiime2.Artifact:
     rng = np.random.default_rng(0)
     hidden = rng.normal(size=(30, len(_SAMPLES)))
     hidden[:4] += _PH - 6
-    table = biom.Table(rng.poisson(30 * np.exp(hidden)), [f"taxon-{j}" for j in range(30)], _SAMPLES)
-    return qiime2.Artifact.import_data("FeatureTable[Frequency]", table)
+    return counted(30 * np.exp(hidden), _SAMPLES, rng)
 
 
 def _chains() -> qiime2.Artifact:
