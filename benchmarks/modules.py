@@ -18,11 +18,11 @@ from scipy.special import comb
 
 import q2_micronet as micronet
 from q2_micronet.core.runtime import workers
-from q2_micronet.networks.members import find_members
 from q2_micronet.networks.modules import find_modules
 from q2_micronet.networks.node_statistics import annotate
 from q2_micronet.networks.topology import topology_of
-from q2_micronet.networks.traits import relate_modules
+from q2_micronet.traits.members import find_members
+from q2_micronet.traits.relate import relate_modules
 
 
 def adjusted_rand(one, other):

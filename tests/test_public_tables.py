@@ -7,7 +7,7 @@ import qiime2
 
 import q2_micronet as micronet
 from q2_micronet.errors import InputError
-from q2_micronet.networks.overview import is_sparse
+from q2_micronet.traits.overview import is_sparse
 
 # Name -> min_prevalence, raised for the largest tables to keep the test quick.
 TABLES = {

@@ -12,7 +12,7 @@ FIXED = ("edges", "method")  # it finds both kinds of edge, which only the defau
 @takes_inference(without=FIXED)
 def core_network(ctx, inference):  # type: ignore[no-untyped-def]  # QIIME 2 refuses annotations on a pipeline
     """Infer both networks, take the modules back to the samples, and write the pages."""
-    from q2_micronet.networks.overview import is_sparse
+    from q2_micronet.traits.overview import is_sparse
 
     def run(action: str, *inputs: object, **arguments: object) -> qiime2.sdk.Result:
         return ctx.get_action("micronet", action)(*inputs, **arguments)[0]
@@ -42,8 +42,8 @@ def summarize_study(
     output_dir: str, direct_network: Graph, associated_network: Graph, metadata: qiime2.Metadata = None
 ) -> None:
     """Write the page that says what a study supports, and `methods.txt`, into `output_dir`."""
-    from q2_micronet.networks.overview import survey
     from q2_micronet.reports.study import write_study
+    from q2_micronet.traits.overview import survey
 
     frame = None if metadata is None else metadata.to_dataframe()
     write_study(output_dir, survey(direct_network, associated_network, frame))

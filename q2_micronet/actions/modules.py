@@ -11,7 +11,7 @@ from q2_micronet.errors import InputError
 def summarize_modules(table: biom.Table, network: Graph, min_module_size: int = 2) -> biom.Table:
     """Return the table with a row for each module, `module_1` and so on, and `unassigned` for the rest."""
     from q2_micronet.core.runtime import workers
-    from q2_micronet.networks.members import find_members, module_table
+    from q2_micronet.traits.members import find_members, module_table
     from q2_micronet.types.graphs import by_feature
 
     with workers(1) as pool:
@@ -23,8 +23,8 @@ def describe_samples(
 ) -> pd.DataFrame:
     """Return each sample's subnetwork, cohesion and module scores, and what `infer` found of it."""
     from q2_micronet.core.runtime import workers
-    from q2_micronet.networks.members import find_members
-    from q2_micronet.networks.samples import sample_properties
+    from q2_micronet.traits.members import find_members
+    from q2_micronet.traits.samples import sample_properties
     from q2_micronet.types.graphs import by_feature
 
     with workers(threads) as pool:
@@ -45,9 +45,9 @@ def relate(
 ) -> None:
     """Write the page of the modules' effects, `index.html`, and `effects.tsv` into `output_dir`."""
     from q2_micronet.core.runtime import workers
-    from q2_micronet.networks.members import find_members
-    from q2_micronet.networks.traits import relate_modules
     from q2_micronet.reports.relate import write_relations
+    from q2_micronet.traits.members import find_members
+    from q2_micronet.traits.relate import relate_modules
     from q2_micronet.types.graphs import by_feature
 
     if not 0 < max_fdr <= 1:

@@ -19,11 +19,11 @@ def visualize(
     from q2_micronet.core.runtime import workers
     from q2_micronet.networks.chance import against_chance
     from q2_micronet.networks.filtering import with_edges
-    from q2_micronet.networks.observations import observe
     from q2_micronet.networks.summary import describe_network
     from q2_micronet.networks.taxonomy import add_taxonomy
     from q2_micronet.networks.topology import selected_edges
     from q2_micronet.reports.network import Findings, metadata_by_node, write_network_page
+    from q2_micronet.traits.observations import observe
     from q2_micronet.types.graphs import by_feature
 
     network = by_feature(network)

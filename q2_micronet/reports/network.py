@@ -12,12 +12,12 @@ from q2_micronet.errors import InputError, name_some
 from q2_micronet.networks.chance import Chance
 from q2_micronet.networks.filtering import own_cut, runners_up
 from q2_micronet.networks.node_statistics import STATISTICS
-from q2_micronet.networks.observations import Observations
 from q2_micronet.networks.roles import CONNECTOR_PI, HUB_ZI
-from q2_micronet.networks.samples import found_by_inference
 from q2_micronet.networks.taxonomy import RANKS, feature_keys, labels
 from q2_micronet.networks.topology import selected_edges, shape_of
 from q2_micronet.reports.page import write_page
+from q2_micronet.traits.observations import Observations
+from q2_micronet.traits.samples import found_by_inference
 
 MOST_EDGES_SHOWN = 50_000
 MOST_PAIRS_SHOWN = 20_000  # pairs past the cut fill a page only up to this

@@ -1,7 +1,7 @@
 """The page of `relate`."""
 
-from q2_micronet.networks.traits import Relations
 from q2_micronet.reports.page import write_page
+from q2_micronet.traits.relate import Relations
 
 _MOST_POINTS = 2_000  # in one plot
 _MOST_VALUES = 500_000  # in all plots

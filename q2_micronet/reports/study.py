@@ -7,8 +7,8 @@ from shlex import join
 from q2_micronet import __version__
 from q2_micronet.core.edges import cut_for
 from q2_micronet.errors import name_some
-from q2_micronet.networks.overview import Overview
 from q2_micronet.reports.page import write_page
+from q2_micronet.traits.overview import Overview
 
 _METADATA = "--m-metadata-file metadata.tsv"
 _LINKS = {

@@ -10,8 +10,8 @@ from qiime2.sdk import PluginManager
 
 import q2_micronet as micronet
 from q2_micronet.errors import InputError
-from q2_micronet.networks.observations import observe
-from q2_micronet.networks.overview import match_columns
+from q2_micronet.traits.observations import observe
+from q2_micronet.traits.overview import match_columns
 
 ACTIONS = PluginManager().plugins["micronet"].actions
 TAXA, SAMPLES = [f"t{j:02}" for j in range(40)], pd.Index([f"s{i:03}" for i in range(120)], name="id")

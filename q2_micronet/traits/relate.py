@@ -11,10 +11,10 @@ from q2_micronet.core.runtime import Workers
 from q2_micronet.core.study.design import read_column, read_design
 from q2_micronet.core.study.limits import MIN_SAMPLES
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks.members import Members, module_scores
-from q2_micronet.networks.regression import regress
-from q2_micronet.networks.samples import found_by_inference
 from q2_micronet.networks.taxonomy import labels
+from q2_micronet.traits.members import Members, module_scores
+from q2_micronet.traits.regression import regress
+from q2_micronet.traits.samples import found_by_inference
 
 MOST_LEVELS = 50
 MOST_TESTS = 200_000

@@ -11,9 +11,9 @@ from scipy.special import fdtrc
 
 from q2_micronet.core.study.columns import interpret
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks.samples import found_by_inference
 from q2_micronet.networks.taxonomy import labels
 from q2_micronet.networks.topology import selected_edges, shape_of
+from q2_micronet.traits.samples import found_by_inference
 
 _LEAST_SHARE = 0.25
 _CHANCE = 0.01  # that any of the columns is named for a factor that none goes with

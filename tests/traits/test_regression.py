@@ -5,8 +5,8 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
-from q2_micronet.networks import regression
-from q2_micronet.networks.regression import regress
+from q2_micronet.traits import regression
+from q2_micronet.traits.regression import regress
 
 
 @given(st.integers(0, 99), st.integers(1, 4))

@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from q2_micronet.networks.observations import observe
+from q2_micronet.traits.observations import observe
 
 
 @given(st.permutations(range(4)), st.permutations(range(3)))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from q2_micronet.core.runtime import SERIAL
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks.members import Members, find_members
+from q2_micronet.traits.members import Members, find_members
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""A network taken back to the samples: module scores, sample properties, and their tests against traits."""
