@@ -1,4 +1,4 @@
-"""Makes `import qiime2` give rachis, the renamed framework. Only the latest test stack installs this."""
+"""Makes `import qiime2` give rachis, the renamed framework. Only the hybrid stack installs this."""
 
 import sys
 from importlib import import_module
