@@ -7,21 +7,18 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller below sees it)
 from threadpoolctl import ThreadpoolController
 
-T = TypeVar("T")
-R = TypeVar("R")
-
 _SECONDS_BETWEEN_REPORTS = 3.0
 _CELLS_PER_BLOCK = 100_000
 
 
-def kernel(function: Callable, **options: bool) -> Any:
+def kernel(function: Callable, **options: Any) -> Any:
     """Compile `function` once for all runs. It releases the GIL, so `Workers` can run it side by side."""
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
     # In a read-only container with no home folder there is nowhere to cache, and each run compiles.
@@ -45,7 +42,7 @@ class Workers:
     def __init__(self, pool: ThreadPoolExecutor | None = None) -> None:
         self._pool = pool
 
-    def map(self, function: Callable[[T], R], tasks: Iterable[T], label: str | None = None) -> list[R]:
+    def map[T, R](self, function: Callable[[T], R], tasks: Iterable[T], label: str | None = None) -> list[R]:
         """Return the results in order. With a `label`, a long run reports its progress on stderr."""
         tasks = list(tasks)
         results = self._pool.map(function, tasks) if self._pool and len(tasks) > 1 else map(function, tasks)
@@ -83,7 +80,7 @@ def row_blocks(matrix: np.ndarray) -> list[slice]:
     return blocks(len(matrix), min(max(_CELLS_PER_BLOCK // matrix.shape[1], 4), 64))
 
 
-def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
+def progress[T](items: Iterable[T], total: int, label: str) -> Iterator[T]:
     """Pass `items` through, reporting every few seconds; short runs print nothing."""
     reported = time.monotonic()
     for done, item in enumerate(items, 1):

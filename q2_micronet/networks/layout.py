@@ -29,7 +29,7 @@ def lay_out(topology: Topology, modules: np.ndarray, pool: Workers = SERIAL) -> 
         centres = _place_discs(topology, discs, radii)
         points[connected] = centres[discs[connected]]
         points += _within_discs(topology, discs, centres, radii, pool)
-    points[~connected] = _rows(np.count_nonzero(~connected), points[connected])
+    points[~connected] = _rows(int((~connected).sum()), points[connected])
     return np.round(_PIXELS * np.stack([points.real, points.imag]), 1) + 0.0  # never -0.0
 
 

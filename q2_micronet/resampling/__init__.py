@@ -3,4 +3,4 @@
 import numpy as np
 
 # What one job makes of its share of the permutations or splits: arrays by name, which an artifact can hold.
-Batch = dict[str, np.ndarray]
+type Batch = dict[str, np.ndarray]

@@ -33,7 +33,7 @@ def _split_in_two(study: Study, estimator: MicroNet, count: int, pool: Workers) 
     if not subjects.any():  # one time series
         subjects = stretches(subjects, design.times, np.full(n_samples, math.isqrt(n_samples)))
     sizes = np.bincount(subjects)
-    smaller_half = min(n_samples // 2, n_samples - sizes.max())
+    smaller_half = min(n_samples // 2, n_samples - int(sizes.max()))
     if smaller_half < MIN_SAMPLES:
         raise InputError(
             f"Each half of a study needs {MIN_SAMPLES} samples, with every subject kept whole. Of these "

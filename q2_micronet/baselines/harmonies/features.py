@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import scipy.interpolate
 
 from q2_micronet.core.runtime import kernel
 
@@ -20,11 +19,11 @@ _MIDDLE = np.float32((_LEVELS - 1) / 2)
 _WIDEST_STEP = 0.75
 _ONE, _HALF = np.float32(1), np.float32(0.5)  # Python's own numbers would make the loops double precision
 
-# A Padé fit of 2 atanh(x) / x in x^2, good to about 1e-6 up to the widest step.
-_TOP, _BOTTOM = (
-    tuple(polynomial.coeffs.astype(np.float32))
-    for polynomial in scipy.interpolate.pade(2 / np.arange(1, 19, 2), 4)
-)
+# The [4/4] Padé approximant of 2 atanh(x) / x in x^2, good to about 1e-6 up to the widest step. The
+# denominator is the ninth Legendre polynomial, reversed. Highest power first.
+_LEGENDRE = np.array([12155, -25740, 18018, -4620, 315]) / 12155
+_TOP = tuple(np.convolve(_LEGENDRE, 2 / np.arange(1, 10, 2))[4::-1].astype(np.float32))
+_BOTTOM = tuple(_LEGENDRE[::-1].astype(np.float32))
 
 
 class FeatureBlock:
@@ -65,7 +64,7 @@ class FeatureBlock:
         _move_means(
             self.counts, extra, self.log_mean, mean, centre, precision, self.dispersion, bits, _LOG_UNIFORM
         )
-        return precision @ self.log_mean - precision @ level, precision.sum(), np.count_nonzero(extra)
+        return precision @ self.log_mean - precision @ level, precision.sum(), int(np.count_nonzero(extra))
 
 
 @kernel

@@ -101,7 +101,7 @@ class StructureSearch:
             ]
         ).astype(np.float32)
         telling = np.abs(present.mean(axis=1) - 0.5) < 0.5 - max(0.02, 3 / present.shape[1])
-        present = present[telling] / np.sqrt(present.sum(axis=0) + 1)
+        present = np.divide(present[telling], np.sqrt(present.sum(axis=0) + 1))
         known = study.design.given(self._asked).basis().astype(np.float32)
         present = standardize(present - np.dot(present @ known, known.T))[0]
         vectors = strong_components(present, present.shape[1], self._pool).vectors[:, :_PRESENCE_COMPONENTS]

@@ -1,6 +1,6 @@
 """Stage 3: mutual information (equations 3 to 5) and its annealing (Algorithm 1)."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import scipy.special
@@ -62,7 +62,7 @@ def _n_log_n(n_samples: int) -> np.ndarray:
     return scipy.special.xlogy(counts, counts)
 
 
-@intrinsic
+@cast(Any, intrinsic)  # numba supplies the first argument
 def _popcount(typing_context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 

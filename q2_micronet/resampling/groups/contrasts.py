@@ -121,7 +121,7 @@ class Correlations:
                 ):
                     z2 = squared_z(influences, contrasts[rows], squares)
                     if known_inflation is None:
-                        spread = _inflation(z2, heard) * (1 if rows.start else 1 + extra_variance)
+                        spread = _inflation(z2, int(heard)) * (1 if rows.start else 1 + extra_variance)
                     else:
                         spread = known_inflation[rows]
                     evidence = bayes_factor(z2, spread) * self._prior[pairs, None]

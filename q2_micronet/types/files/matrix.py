@@ -38,7 +38,7 @@ def read(path: str) -> nx.Graph:
         facts["notes"] = json.dumps(
             [f"The edges are the pairs with an unadjusted p-value under {P_VALUE_CUT}."]
         )
-    foreign.require_size(len(ids), kept.sum())
+    foreign.require_size(len(ids), int(kept.sum()))
     ends = [(ids[i], ids[j]) for i, j in np.transpose(np.triu_indices(len(ids), 1))[kept].tolist()]
     columns = Columns({name: column[kept].tolist() for name, column in values.items()}, lambda row: "A pair")
     return foreign.from_columns(ends, columns, {id_: {} for id_ in ids}, facts)

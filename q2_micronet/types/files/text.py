@@ -11,7 +11,7 @@ from q2_micronet.errors import InputError
 DELIMITERS = "\t,;| "
 MOST_TITLE_LINES = 20
 
-Row = tuple[int, str, list[str]]  # its line's number, that line, and its cells
+type Row = tuple[int, str, list[str]]  # its line's number, that line, and its cells
 
 # Apostrophes that a text already has are counted in, so that guarding can be undone exactly.
 _RISKY_START = re.compile(r"'*[=+\-@#\s]")
