@@ -15,8 +15,8 @@ EXAMPLES = [(action, example) for action in ACTIONS for example in ACTIONS[actio
 FRAMEWORK = {"qiime2", "rachis", "q2_types"}
 # Each imports only those after it, and those after `types` do not import QIIME 2.
 LAYERS = (
-    *("plugin_setup", "registration", "actions", "types", "reports", "resampling", "simulation", "networks"),
-    *("baselines", "core", "spreadsheet", "errors", "__init__", "__version__"),
+    *("plugin_setup", "registration", "actions", "types", "reports", "resampling", "simulation", "traits"),
+    *("networks", "baselines", "core", "spreadsheet", "errors", "__init__", "__version__"),
 )
 
 
