@@ -76,17 +76,12 @@ def cases(n_features, n_samples):
     permuted, split = grouped | {"permutations": 19}, {"table": table, "splits": 5}
     yield "infer_groups", grouped
     yield "compare_groups", permuted
-    yield "permute_groups", permuted
-    yield "summarize_groups", grouped | {"batches": [q2_micronet.permute_groups(**permuted)]}
     yield "stability", split
-    yield "split_samples", split
-    yield "summarize_stability", {"table": table, "batches": [q2_micronet.split_samples(**split)]}
 
     grid = {"topologies": ["erdos-renyi"], "n_samples": [n_samples], "zero_inflation": [0.35]}
     grid |= {"n_features": n_features, "methods": ["adaptive"], "replicates": 3}
     results = q2_micronet.benchmark_batch(**grid)
     yield "benchmark", grid
-    yield "benchmark_batch", grid
     yield "merge_benchmarks", {"results": [results, results]}
     yield "summarize_benchmark", {"results": results}
 

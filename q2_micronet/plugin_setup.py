@@ -1,6 +1,6 @@
 """The plugin that QIIME 2 loads. Each module of `registration` adds one family of actions."""
 
-from qiime2.plugin import Plugin
+from rachis.plugin import Plugin
 
 from q2_micronet import __version__, types
 from q2_micronet.registration import (

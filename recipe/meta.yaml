@@ -1,8 +1,9 @@
-{% set data = load_setup_py_data(setup_file="../setup.py", from_recipe_dir=True) %}
+{% set project = load_file_data("../pyproject.toml", from_recipe_dir=True).get("project", {}) %}
+{% set version = load_file_regex(load_file="../q2_micronet/__init__.py", regex_pattern='__version__ = "(.+)"', from_recipe_dir=True) %}
 
 package:
   name: q2-micronet
-  version: {{ data.get("version") }}
+  version: {{ version.group(1) }}
 
 source:
   path: ..
@@ -13,26 +14,23 @@ build:
 
 requirements:
   host:
-    - python {{ data.get("python_requires") }}
+    - python {{ project.get("requires-python") }}
     - pip
-    - setuptools >=64
+    - setuptools >=77
   run:
-    - python {{ data.get("python_requires") }}
-    # QIIME 2 is not on PyPI, so setup.py cannot name it.
-    - qiime2 >=2022.11
-    - q2-types >=2022.11
-    {% for requirement in data.get("install_requires", []) if ";" not in requirement %}
+    - python {{ project.get("requires-python") }}
+    # QIIME 2 is not on PyPI, so pyproject.toml cannot name it.
+    - rachis >=2026.4
+    - q2-types >=2026.4
+    {% for requirement in project.get("dependencies", []) %}
     - {{ requirement.replace(">=", " >=") }}
     {% endfor %}
 
 test:
-  requires:
-    - q2cli
   commands:
-    - qiime micronet simulate --o-table table.qza --o-network truth.qza
-    - qiime micronet core-network --i-table table.qza --output-dir core
+    - python -c "from rachis.plugins.micronet import actions; actions.core_network(actions.simulate().table)"
 
 about:
-  summary: {{ data.get("description") }}
-  license: {{ data.get("license") }}
+  summary: {{ project.get("description") }}
+  license: {{ project.get("license") }}
   license_file: LICENSE

@@ -65,7 +65,7 @@ fetch_sid() (
 # As new_venv, with the hybrid QIIME 2: PyPI's rachis under the CLI and plugins of Debian sid.
 hybrid_venv() {
     fetch_sid
-    new_venv "$@" rachis click==8.1.8 decorator ijson jinja2 scikit-bio seaborn 'setuptools<81'
+    new_venv "$@" rachis click==8.1.8 ijson jinja2 scikit-bio seaborn 'setuptools<81'
     local site
     site=$(site_packages "$2")
     cp -r "$CACHE/sid/." scripts/qiime2_alias.py "$site"

@@ -2,11 +2,10 @@
 # Lints the pages' JavaScript, with the ESLint that package.json declares.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-source scripts/common.sh
 
-command -v npm >/dev/null || install_debian_packages ca-certificates nodejs npm
+command -v npm >/dev/null || { echo "ESLint needs Node.js 26: https://nodejs.org" >&2; exit 1; }
 if ! cmp --silent package.json node_modules/installed; then
-    npm install --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error
+    npm install --engine-strict --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error
     cp package.json node_modules/installed
 fi
 node_modules/.bin/eslint --max-warnings 0 "$@" q2_micronet/reports/assets

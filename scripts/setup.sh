@@ -11,7 +11,7 @@ active_python() {
 import sys
 from importlib.util import find_spec
 
-if all(map(find_spec, ["rachis", "q2cli", "q2_types"])):
+if find_spec("rachis") and find_spec("q2_types"):
     print(sys.executable)
 PYTHON
 }

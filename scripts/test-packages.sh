@@ -18,12 +18,12 @@ choose_inputs "${TABLE:-}" "$work"
 for kind in "$@"; do
     cd "$project"
     venv=$work/$kind
-    layer_venv "$(cat .venv/built-on)" "$venv"
-    "$venv/bin/python" -m pip install --quiet --constraint "$venv/constraints.txt" "${sources[$kind]}"
-    install_launcher "$venv"
+    layer_venv .venv/bin/python "$venv"
+    "$venv/bin/python" -m pip install --quiet --no-deps --ignore-installed "${sources[$kind]}"
     diff --recursive --brief --exclude __pycache__ "$work/source/q2_micronet" "$(site_packages "$venv")/q2_micronet"
 
     cd "$venv"
+    [[ $(bin/python -c 'import q2_micronet; print(q2_micronet.__file__)') == "$venv"/* ]]
     bin/qiime micronet core-network "${inputs[@]}" --output-dir core
     bin/qiime tools citations core/summary.qzv | grep 'bioadv/vbae167'
     echo "Installed as $kind: works on $described."

@@ -1,4 +1,4 @@
-"""A pytest plugin that skips, and says so, whatever imports QIIME 2, which conda-forge does not have."""
+"""A pytest plugin that skips, and says so, whatever imports QIIME 2."""
 
 import sys
 
@@ -7,7 +7,7 @@ import pytest
 
 class Skipper:
     def find_spec(self, name, path=None, target=None):
-        if name in ("qiime2", "q2_types"):
+        if name in ("qiime2", "rachis", "q2_types"):
             pytest.skip("needs QIIME 2", allow_module_level=True)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import networkx as nx
 import pytest
 import qiime2
+from qiime2.core.archive import provenance_lib as replay
 from qiime2.sdk import PluginManager
 
 QIIME = Path(sys.executable).with_name("qiime")
@@ -33,8 +34,21 @@ def test_citations_give_the_paper_and_the_methods_used(network, tmp_path):
         assert citation.fields["doi"].encode() in printed
 
 
+def test_the_help_hides_the_steps_that_only_pipelines_call():
+    shown = subprocess.check_output([QIIME, "micronet", "--help"], text=True)
+    assert "compare-groups" in shown
+    for step in (
+        "permute-groups",
+        "split-samples",
+        "summarize-groups",
+        "summarize-stability",
+        "benchmark-batch",
+    ):
+        assert step not in shown
+        assert f"_{step.replace('-', '_')}" in ACTIONS
+
+
 def test_replaying_the_provenance_reproduces_a_network(network, tmp_path, monkeypatch):
-    replay = pytest.importorskip("qiime2.core.archive.provenance_lib", reason="this QIIME 2 has no replay")
     monkeypatch.chdir(tmp_path)
     replay.replay_provenance(replay.ReplayPythonUsage, network.save("original.qza"), "replay.py")
     runpy.run_path("replay.py")

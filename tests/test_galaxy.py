@@ -17,7 +17,8 @@ from qiime2.sdk import PluginManager, Result, usage
 
 from q2_micronet.types.formats import IMPORTED
 
-ACTIONS = PluginManager().plugins["micronet"].actions
+PLUGIN = PluginManager().plugins["micronet"]
+ACTIONS = {name: action for name, action in PLUGIN.actions.items() if not name.startswith("_")}
 
 pytestmark = pytest.mark.skipif(find_spec("q2galaxy") is None, reason="needs q2galaxy")
 
@@ -79,8 +80,8 @@ class GalaxyUsage(usage.ExecutionUsage):
         run.callback("micronet", action.action_id, "form.json")
         variables = usage.Usage.action(self, action, inputs, outputs)
         for name, variable in zip(signature.outputs, variables, strict=True):
-            (saved,) = Path().glob(f"{name}.qz?")
-            variable.value = Result.load(saved)
+            (saved,) = [*Path().glob(f"{name}.qz?"), *Path().glob(name)]
+            variable.value = (qiime2.ResultCollection if saved.is_dir() else Result).load(saved)
         return variables
 
 
@@ -100,4 +101,4 @@ def filled(value):
 def test_an_action_runs_from_its_form_and_passes_its_examples_checks(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     next(iter(ACTIONS[name].examples.values()))(GalaxyUsage())
-    assert {path.stem for path in tmp_path.glob("*.qz?")} >= set(ACTIONS[name].signature.outputs)
+    assert {path.stem for path in tmp_path.iterdir()} >= set(ACTIONS[name].signature.outputs)

@@ -61,8 +61,8 @@ def test_an_action_is_described_and_shown(name):
     specs = {**signature.inputs, **signature.parameters, **outputs}
     assert [name for name, spec in specs.items() if not spec.has_description()] == []
     assert action.description
-    assert action.examples
-    assert action.type == "pipeline" or callable(getattr(q2_micronet, name))
+    assert action.examples or name.startswith("_")
+    assert action.type == "pipeline" or callable(getattr(q2_micronet, name.lstrip("_")))
 
 
 def imports_of(program):

@@ -2,10 +2,10 @@
 
 import hashlib
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import qiime2
+import rachis
+from rachis.plugin import IContext
 
 from q2_micronet.actions.groups import PERMUTATIONS_A_BATCH, check_test, read_grouped, write_test
 from q2_micronet.actions.inference import Inference, takes_inference
@@ -17,37 +17,39 @@ from q2_micronet.resampling import Batch
 
 @takes_inference()
 def compare_groups(
-    ctx: Any,
+    ctx: IContext,
     inference: Inference,
-    metadata: qiime2.Metadata,
+    metadata: rachis.Metadata,
     group_column: str,
     permutations: int = 999,
     significance: float = 0.05,
     batch_size: int = PERMUTATIONS_A_BATCH,
-) -> qiime2.Visualization:
+) -> rachis.Visualization:
     """Run the permutations in batches, and write their page."""
     check_test(permutations, significance)
     arguments = inference.arguments() | {"group_column": group_column}
     batches = _run(
-        ctx, "permute_groups", permutations, batch_size, arguments | {"permutations": permutations}
+        ctx, "_permute_groups", permutations, batch_size, arguments | {"permutations": permutations}
     )
-    return ctx.get_action("micronet", "summarize_groups")(
+    return ctx.get_action("micronet", "_summarize_groups")(
         batches=batches, significance=significance, **arguments
     )[0]
 
 
 @takes_inference()
-def stability(ctx: Any, inference: Inference, splits: int = 50, batch_size: int = 25) -> qiime2.Visualization:
+def stability(
+    ctx: IContext, inference: Inference, splits: int = 50, batch_size: int = 25
+) -> rachis.Visualization:
     """Run the splits in batches, and write their page."""
     check_splits(inference, splits)
-    batches = _run(ctx, "split_samples", splits, batch_size, inference.arguments() | {"splits": splits})
-    return ctx.get_action("micronet", "summarize_stability")(batches=batches, **inference.arguments())[0]
+    batches = _run(ctx, "_split_samples", splits, batch_size, inference.arguments() | {"splits": splits})
+    return ctx.get_action("micronet", "_summarize_stability")(batches=batches, **inference.arguments())[0]
 
 
 @takes_inference()
 def permute_groups(
     inference: Inference,
-    metadata: qiime2.Metadata,
+    metadata: rachis.Metadata,
     group_column: str,
     permutations: int = 999,
     batch: int = 1,
@@ -84,8 +86,8 @@ def split_samples(inference: Inference, splits: int = 50, batch: int = 1, batch_
 def summarize_groups(
     output_dir: str,
     inference: Inference,
-    batches: dict,
-    metadata: qiime2.Metadata,
+    batches: list[dict],
+    metadata: rachis.Metadata,
     group_column: str,
     significance: float = 0.05,
 ) -> None:
@@ -99,7 +101,7 @@ def summarize_groups(
 
 
 @takes_inference()
-def summarize_stability(output_dir: str, inference: Inference, batches: dict) -> None:
+def summarize_stability(output_dir: str, inference: Inference, batches: list[dict]) -> None:
     """Write the page of `stability` from the list of its `batches`."""
     from q2_micronet.core.runtime import workers
 
@@ -110,11 +112,10 @@ def summarize_stability(output_dir: str, inference: Inference, batches: dict) ->
         )
 
 
-def _run(ctx: Any, step: str, total: int, batch_size: int, arguments: dict) -> list:
+def _run(ctx: IContext, step: str, total: int, batch_size: int, arguments: dict) -> list:
     run = ctx.get_action("micronet", step)
     jobs = [run(batch=k + 1, batch_size=batch_size, **arguments) for k in range(-(-total // batch_size))]
-    # With a recycle pool, QIIME 2 2024.10 would wait for these while it holds the lock that they need.
-    return [part.result() if hasattr(part, "result") else part for (part,) in jobs]
+    return [part for (part,) in jobs]
 
 
 def _share(total: int, batch: int, batch_size: int) -> range:
@@ -136,7 +137,7 @@ def _marked(arrays: Batch, fingerprint: str, own: range, total: int) -> dict:
     return {"run": {"range": [own.start, own.stop, total], "fingerprint": fingerprint}, "arrays": arrays}
 
 
-def _in_order(batches: Any, fingerprint: str) -> list[Batch]:
+def _in_order(batches: list[dict], fingerprint: str) -> list[Batch]:
     batches = sorted(batches, key=lambda batch: batch["run"]["range"])
     starts, stops, totals = np.transpose([batch["run"]["range"] for batch in batches])
     complete = [*starts, totals[0]] == [0, *stops] and not np.ptp(totals)

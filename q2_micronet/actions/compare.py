@@ -8,7 +8,7 @@ from q2_micronet.errors import InputError
 
 def compare_networks(
     output_dir: str,
-    networks: Graph,  # a list of them; QIIME 2 wants the view of one
+    networks: list[Graph],
     taxonomy: pd.Series = None,
     labels: list[str] | None = None,
 ) -> None:

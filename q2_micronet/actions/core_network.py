@@ -1,20 +1,24 @@
 """The `core_network` pipeline, and its first page."""
 
 import pandas as pd
-import qiime2
+import rachis
 from networkx import Graph
+from rachis import Artifact, Visualization
+from rachis.plugin import IContext
 
-from q2_micronet.actions.inference import takes_inference
+from q2_micronet.actions.inference import Inference, takes_inference
 
 FIXED = ("edges", "method")  # it finds both kinds of edge, which only the default method can
 
 
 @takes_inference(without=FIXED)
-def core_network(ctx, inference):  # type: ignore[no-untyped-def]  # QIIME 2 refuses annotations on a pipeline
+def core_network(
+    ctx: IContext, inference: Inference
+) -> tuple[Artifact, Artifact, Artifact, Artifact, Visualization, Visualization, Visualization]:
     """Infer both networks, take the modules back to the samples, and write the pages."""
     from q2_micronet.traits.overview import is_sparse
 
-    def run(action: str, *inputs: object, **arguments: object) -> qiime2.sdk.Result:
+    def run(action: str, *inputs: object, **arguments: object) -> rachis.sdk.Result:
         return ctx.get_action("micronet", action)(*inputs, **arguments)[0]
 
     table, metadata, variables = inference.table, inference.metadata, inference.variables
@@ -31,15 +35,15 @@ def core_network(ctx, inference):  # type: ignore[no-untyped-def]  # QIIME 2 ref
     measured = None
     if columns:
         frame = pd.concat(columns, axis=1).rename_axis("id")
-        measured = qiime2.Metadata(frame.loc[:, ~frame.columns.duplicated()])
-    pages = [
+        measured = rachis.Metadata(frame.loc[:, ~frame.columns.duplicated()])
+    direct_page, associated_page = [
         run("visualize", network, table=table, measurements=measured) for network in (direct, associated)
     ]
-    return (direct, associated, module_table, properties, summary, *pages)
+    return (direct, associated, module_table, properties, summary, direct_page, associated_page)
 
 
 def summarize_study(
-    output_dir: str, direct_network: Graph, associated_network: Graph, metadata: qiime2.Metadata = None
+    output_dir: str, direct_network: Graph, associated_network: Graph, metadata: rachis.Metadata = None
 ) -> None:
     """Write the page that says what a study supports, and `methods.txt`, into `output_dir`."""
     from q2_micronet.reports.study import write_study

@@ -3,7 +3,7 @@
 import biom
 import numpy as np
 import pandas as pd
-import qiime2
+import rachis
 from networkx import Graph
 
 from q2_micronet.actions.inference import PARAMETERS, Inference, takes_inference
@@ -16,7 +16,7 @@ TAKEN = (
 
 
 @takes_inference(without=tuple(name for name in PARAMETERS if name not in TAKEN))
-def infer_dynamics(inference: Inference, metadata: qiime2.Metadata, time_column: str) -> Graph:
+def infer_dynamics(inference: Inference, metadata: rachis.Metadata, time_column: str) -> Graph:
     """Return the directed network of which features tell of which others at the next time point."""
     from q2_micronet.core.dynamics import estimate
     from q2_micronet.core.runtime import workers
@@ -40,7 +40,7 @@ def simulate_series(
     season: float = 0.0,
     depth: int = 10_000,
     random_seed: int = 0,
-) -> (biom.Table, Graph, pd.DataFrame):  # type: ignore[syntax]  # QIIME 2 reads a plain tuple here
+) -> tuple[biom.Table, Graph, pd.DataFrame]:
     """Return simulated time series, the directed network behind them, and each sample's subject and day."""
     arguments = {name: value for name, value in locals().items() if name != "random_seed"}
     from q2_micronet.networks.build import build_network

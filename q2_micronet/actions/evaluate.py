@@ -10,7 +10,7 @@ from q2_micronet.errors import InputError, name_some
 def evaluate(
     output_dir: str,
     truth: Graph,
-    networks: Graph,  # a list of them; QIIME 2 wants the view of one
+    networks: list[Graph],
     labels: list[str] | None = None,
     ignore_unknown_features: bool = False,
 ) -> None:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import qiime2
+import rachis
 from networkx import Graph
 
 from q2_micronet.actions.inference import Inference, takes_inference
 from q2_micronet.core.study import Study
-from q2_micronet.errors import InputError, name_some
+from q2_micronet.errors import InputError
 from q2_micronet.resampling import Batch
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ PERMUTATIONS_A_BATCH = 1_000
 def compare_groups(
     output_dir: str,
     inference: Inference,
-    metadata: qiime2.Metadata,
+    metadata: rachis.Metadata,
     group_column: str,
     permutations: int = 999,
     significance: float = 0.05,
@@ -42,28 +42,20 @@ def compare_groups(
 
 
 @takes_inference()
-def infer_groups(inference: Inference, metadata: qiime2.Metadata, group_column: str) -> dict[str, Graph]:
+def infer_groups(inference: Inference, metadata: rachis.Metadata, group_column: str) -> dict[str, Graph]:
     """Return each group's network by its name, all on the same features and layout."""
-    return _laid_out(inference, *read_grouped(inference, group_column))
+    from q2_micronet.core.runtime import workers
+    from q2_micronet.networks.comparison import compare
 
-
-@takes_inference()
-def infer_two_groups(
-    inference: Inference, metadata: qiime2.Metadata, group_column: str, groups: list[str] | None = None
-) -> (Graph, Graph):  # type: ignore[syntax]  # how QIIME 2 wants two outputs
-    """Return two of `infer_groups`' networks: QIIME 2 2022.11 needs a fixed number of outputs."""
-    study, known = read_grouped(inference, group_column)
-    chosen = groups or known.names
-    if len(chosen) != 2 or not set(chosen) <= set(known.names):
-        raise InputError(
-            f"Name two groups in `groups`. Those of column {group_column!r} are {name_some(known.names)}. "
-            "Every choice gives the same features and layout."
-        )
-    networks = _laid_out(inference, study, known)
-    return networks[chosen[0]], networks[chosen[1]]
-
-
-infer_two_groups.__name__ = "infer_groups"  # QIIME 2 names an action after its function
+    study, groups = read_grouped(inference, group_column)
+    with workers(inference.estimator.threads) as pool:
+        networks = _networks(inference, study, groups, pool)
+        places = compare(networks, None).nodes[["x", "y"]].to_dict("index")
+    for name, network in networks.items():
+        network.graph.update(group_column=groups.column, group=name)
+        for node, place in places.items():
+            network.nodes[node].update(place)
+    return networks
 
 
 def check_test(permutations: int, significance: float = 0.05) -> None:
@@ -113,17 +105,3 @@ def _networks(inference: Inference, study: Study, groups: "Groups", pool: "Worke
         name: inference.network(subset, infer_subset(subset, inference.estimator, pool), pool)
         for name, subset in zip(groups.names, map(study.take, groups.members()), strict=True)
     }
-
-
-def _laid_out(inference: Inference, study: Study, groups: "Groups") -> dict[str, Graph]:
-    from q2_micronet.core.runtime import workers
-    from q2_micronet.networks.comparison import compare
-
-    with workers(inference.estimator.threads) as pool:
-        networks = _networks(inference, study, groups, pool)
-        places = compare(networks, None).nodes[["x", "y"]].to_dict("index")
-    for name, network in networks.items():
-        network.graph.update(group_column=groups.column, group=name)
-        for node, place in places.items():
-            network.nodes[node].update(place)
-    return networks

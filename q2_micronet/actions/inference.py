@@ -1,5 +1,6 @@
 """`infer`'s arguments, for every action that takes them."""
 
+import functools
 import inspect
 import json
 from collections.abc import Callable
@@ -10,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 import biom
 import numpy as np
 import pandas as pd
-import qiime2
-from decorator import FunctionMaker
+import rachis
 from networkx import Graph
 
 from q2_micronet.core.edges import Edges
@@ -32,15 +32,15 @@ class Inference:
 
     table: biom.Table
     taxonomy: pd.Series = None
-    extra_tables: biom.Table = None  # a list of them; QIIME 2 wants the view of one
-    metadata: qiime2.Metadata = None
+    extra_tables: list[biom.Table] | None = None
+    metadata: rachis.Metadata = None
     covariates: list[str] | None = None
     subject_column: str | None = None
     shared_samples_only: bool = False
-    extra_taxonomies: pd.Series = None  # a list, too
+    extra_taxonomies: list[pd.Series] | None = None
     prior: Graph = None
     time_column: str | None = None
-    measurements: qiime2.Metadata = None
+    measurements: rachis.Metadata = None
     variables: list[str] | None = None
     table_names: list[str] | None = None
     rank: str | None = None
@@ -189,26 +189,19 @@ def takes_inference(*, without: tuple[str, ...] = ()) -> Callable[[Callable], Ca
         skipped = {"table", *own.parameters, *without}
         parameters += [p for name, p in PARAMETERS.items() if name not in skipped]
 
-        def call(arguments: dict[str, Any]) -> Any:
+        signature = own.replace(parameters=parameters)
+
+        @functools.wraps(action)
+        def function(*args: Any, **kwargs: Any) -> Any:
+            bound = signature.bind(*args, **kwargs)
+            bound.apply_defaults()
             study, settings, others = (
-                {name: value for name, value in arguments.items() if name in names}
+                {name: value for name, value in bound.arguments.items() if name in names}
                 for names in (_STUDY, _SETTINGS, own.parameters)
             )
             return action(inference=Inference(**study, estimator=MicroNet(**settings)), **others)
 
-        # A `__signature__` would not do: QIIME 2 copies it to a function without the first parameter.
-        function = FunctionMaker.create(
-            f"{action.__name__}({', '.join(p.name for p in parameters)})",
-            "return _call(locals())",
-            {"_call": call},
-            defaults=tuple(p.default for p in parameters if p.default is not p.empty),
-            doc=action.__doc__,
-            module=action.__module__,
-            addsource=False,
-        )
-        if "ctx" not in own.parameters:  # QIIME 2 refuses annotations on a pipeline
-            function.__annotations__ = {p.name: p.annotation for p in parameters}
-            function.__annotations__["return"] = own.return_annotation
+        function.__signature__ = signature  # type: ignore[attr-defined]
         return function
 
     return spell_out

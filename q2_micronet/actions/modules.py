@@ -2,7 +2,7 @@
 
 import biom
 import pandas as pd
-import qiime2
+import rachis
 from networkx import Graph
 
 from q2_micronet.errors import InputError
@@ -35,7 +35,7 @@ def relate(
     output_dir: str,
     table: biom.Table,
     network: Graph,
-    metadata: qiime2.Metadata,
+    metadata: rachis.Metadata,
     variables: list[str],
     covariates: list[str] | None = None,
     subject_column: str | None = None,

@@ -20,7 +20,7 @@ def simulate(
     depth_spread: float = 0.7,
     min_prevalence: float = 0.1,
     random_seed: int = 0,
-) -> (biom.Table, Graph):  # type: ignore[syntax]  # QIIME 2 reads a plain tuple here
+) -> tuple[biom.Table, Graph]:
     """Return a simulated table and the true network behind it."""
     arguments = dict(locals())
     from q2_micronet.core.runtime import workers

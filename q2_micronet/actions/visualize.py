@@ -3,7 +3,7 @@
 import biom
 import numpy as np
 import pandas as pd
-import qiime2
+import rachis
 from networkx import Graph
 
 
@@ -11,9 +11,9 @@ def visualize(
     output_dir: str,
     network: Graph,
     taxonomy: pd.Series = None,
-    metadata: qiime2.Metadata = None,
+    metadata: rachis.Metadata = None,
     table: biom.Table = None,
-    measurements: qiime2.Metadata = None,
+    measurements: rachis.Metadata = None,
 ) -> None:
     """Write the network's page, `index.html`, into `output_dir`."""
     from q2_micronet.core.runtime import workers

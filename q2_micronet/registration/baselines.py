@@ -2,7 +2,7 @@
 
 from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, PresenceAbsence
-from qiime2.plugin import Bool, Choices, Float, Int, Plugin, Range, Str
+from rachis.plugin import Bool, Choices, Float, Int, Plugin, Range, Str
 
 from q2_micronet.actions.baseline import infer_baseline
 from q2_micronet.actions.discretize import discretize

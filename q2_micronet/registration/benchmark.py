@@ -1,6 +1,6 @@
 """Declares `benchmark` and the actions that it is made of."""
 
-from qiime2.plugin import Choices, Float, List, Plugin, Range, Str, Visualization
+from rachis.plugin import Choices, Float, List, Plugin, Range, Str, Visualization
 
 from q2_micronet.actions.benchmark import benchmark, benchmark_batch, merge_benchmarks, summarize_benchmark
 from q2_micronet.actions.examples import benchmark as examples
@@ -73,7 +73,7 @@ def register(plugin: Plugin) -> None:
     plugin.methods.register_function(
         function=benchmark_batch,
         name="Run one batch of a benchmark",
-        description="One step of benchmark, which most users want instead: runs some replicates of the grid.",
+        description="One step of benchmark: runs some replicates of the grid.",
         **_TEMPLATE,
         **parameters(
             "min_prevalence",
@@ -84,7 +84,7 @@ def register(plugin: Plugin) -> None:
         outputs=[("results", MicronetBenchmark)],
         output_descriptions={"results": _RESULTS},
         citations=sources,
-        examples={"third_replicate": examples.third_replicate},
+        hidden=True,
     )
     plugin.methods.register_function(
         function=merge_benchmarks,

@@ -1,16 +1,12 @@
 """Types and help text that several actions share."""
 
-import qiime2.plugin
 from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
-from qiime2.plugin import Citations, Float, Int, Range
+from rachis.plugin import Citations, Float, Int, Range, Threads
 
 citations = Citations.load("citations.bib", package="q2_micronet")
 
 Table = FeatureTable[Frequency | RelativeFrequency]
 Count = Int % Range(1, None)
-
-# QIIME 2 gained `Threads`, which Galaxy's forms leave out, after release 2022.11.
-Threads = getattr(qiime2.plugin, "Threads", Int % Range(0, None))
 
 # Name -> (type, help text).
 SHARED = {

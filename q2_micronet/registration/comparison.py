@@ -3,12 +3,12 @@
 from typing import Any
 
 from q2_types.feature_data import FeatureData, Taxonomy
-from qiime2.plugin import Float, List, Metadata, Plugin, Range, Str, Visualization
+from rachis.plugin import Collection, Float, List, Metadata, Plugin, Range, Str, Visualization
 
 from q2_micronet.actions import batches
 from q2_micronet.actions.compare import compare_networks
 from q2_micronet.actions.examples import comparison as examples
-from q2_micronet.actions.groups import infer_two_groups
+from q2_micronet.actions.groups import infer_groups
 from q2_micronet.registration import inference
 from q2_micronet.registration.common import Count, citations, parameters
 from q2_micronet.types import Network
@@ -100,19 +100,16 @@ def _register_groups(plugin: Plugin) -> None:
         citations=[*inference.CITATIONS, citations["winkler2015permutation"], citations["tusher2001sam"]],
         examples={"two_groups": examples.two_groups},
     )
-    chosen = (List[Str], "The two groups to give, in order. Not needed if the column has only two.")
     plugin.methods.register_function(
-        function=infer_two_groups,
+        function=infer_groups,
         name="Infer a network for each group of samples",
         description=(
-            "Gives the networks that compare-groups draws, on the same features and layout. With more than "
-            "two groups, run it for each two."
+            "Gives each group's network, as compare-groups draws it. All have the same features and layout."
         ),
-        **_like_infer(None, **column, groups=chosen),
-        outputs=[("first_network", Network), ("second_network", Network)],
+        **_like_infer(None, **column),
+        outputs=[("networks", Collection[Network])],
         output_descriptions={
-            "first_network": "The network of the first group, in alphabetical or numerical order.",
-            "second_network": "The network of the second group.",
+            "networks": "Each group's network, under the group's name. Spaces and most signs in it become _."
         },
         citations=inference.CITATIONS,
         examples={"network_of_each_group": examples.network_of_each_group},
@@ -120,17 +117,17 @@ def _register_groups(plugin: Plugin) -> None:
     plugin.methods.register_function(
         function=batches.permute_groups,
         name="Run one batch of a comparison of groups",
-        description="One step of compare-groups, which most users want instead: runs some permutations.",
+        description="One step of compare-groups: runs some permutations.",
         **_like_infer(**shared, permutations=permutations, batch=_BATCH, batch_size=_BATCH_SIZE),
         **_ONE_BATCH,
-        examples={"second_batch": examples.second_batch_of_permutations},
+        hidden=True,
     )
     plugin.visualizers.register_function(
         function=batches.summarize_groups,
         name="Summarize the batches of a comparison of groups",
-        description="One step of compare-groups, which most users want instead: writes its page.",
+        description="One step of compare-groups: writes its page.",
         **_like_infer(_BATCHES, **shared, significance=significance),
-        examples={"page_of_permutations": examples.page_of_permutations},
+        hidden=True,
     )
 
 
@@ -152,15 +149,15 @@ def _register_stability(plugin: Plugin) -> None:
     plugin.methods.register_function(
         function=batches.split_samples,
         name="Run one batch of a stability check",
-        description="One step of stability, which most users want instead: runs some splits.",
+        description="One step of stability: runs some splits.",
         **_like_infer(None, **_MAX_FDR, splits=splits, batch=_BATCH, batch_size=_BATCH_SIZE),
         **_ONE_BATCH,
-        examples={"second_batch": examples.second_batch_of_splits},
+        hidden=True,
     )
     plugin.visualizers.register_function(
         function=batches.summarize_stability,
         name="Summarize the batches of a stability check",
-        description="One step of stability, which most users want instead: writes its page.",
+        description="One step of stability: writes its page.",
         **_like_infer(_BATCHES, **_MAX_FDR),
-        examples={"page_of_splits": examples.page_of_splits},
+        hidden=True,
     )

@@ -1,7 +1,7 @@
 """Declares `infer_dynamics` and `simulate_series`."""
 
 from q2_types.feature_table import FeatureTable, Frequency
-from qiime2.plugin import Choices, Float, Int, List, Plugin, Range, Str
+from rachis.plugin import Choices, Float, Int, List, Plugin, Range, Str
 
 from q2_micronet.actions.dynamics import TAKEN, infer_dynamics, simulate_series
 from q2_micronet.actions.examples import dynamics as examples

@@ -2,7 +2,7 @@
 
 from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, RelativeFrequency
-from qiime2.plugin import Bool, Choices, Float, List, Metadata, Plugin, Range, Str
+from rachis.plugin import Bool, Choices, Float, List, Metadata, Plugin, Range, Str
 
 from q2_micronet.actions.examples import inference as examples
 from q2_micronet.actions.infer import infer

@@ -1,7 +1,7 @@
 """Declares the actions that work on from a finished network."""
 
 from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, RelativeFrequency
-from qiime2.plugin import (
+from rachis.plugin import (
     Bool,
     Choices,
     Float,

@@ -1,7 +1,7 @@
 """Declares `simulate` and `evaluate`."""
 
 from q2_types.feature_table import FeatureTable, Frequency
-from qiime2.plugin import Bool, Choices, Float, Int, List, Plugin, Range, Str
+from rachis.plugin import Bool, Choices, Float, Int, List, Plugin, Range, Str
 
 from q2_micronet.actions.evaluate import evaluate
 from q2_micronet.actions.examples import simulation as examples

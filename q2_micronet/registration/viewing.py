@@ -1,7 +1,7 @@
 """Declares `visualize`."""
 
 from q2_types.feature_data import FeatureData, Taxonomy
-from qiime2.plugin import Metadata, Plugin
+from rachis.plugin import Metadata, Plugin
 
 from q2_micronet.actions.examples import viewing as examples
 from q2_micronet.actions.visualize import visualize

@@ -42,14 +42,17 @@ def tidy(trials: pd.DataFrame) -> pd.DataFrame:
         raise InputError(f"The benchmark results lack the columns {name_some(missing)}.")
     if trials.empty:
         raise InputError("The benchmark results have no rows.")
-    trials = trials[list(COLUMNS)].fillna({"conditions": "", "error": ""}).astype(COLUMNS)
+    texts = {
+        name: trials[name].astype(object).where(trials[name].notna(), "") for name in ("conditions", "error")
+    }
+    trials = trials[list(COLUMNS)].assign(**texts).astype(COLUMNS)
     trials = trials.sort_values([*SETTING, "replicate", "seed"], key=_place)
     return trials.set_axis(pd.Index([f"trial-{i + 1}" for i in range(len(trials))], name="id"))
 
 
 def read_trials(path: str | PathLike) -> pd.DataFrame:
-    text = {name: kind for name, kind in COLUMNS.items() if kind is str}
-    return tidy(pd.read_csv(path, sep="\t", dtype=text, float_precision="round_trip"))
+    # As text, since pandas' own parser may round a number's last digit.
+    return tidy(pd.read_csv(path, sep="\t", dtype=object))
 
 
 def merge_trials(tables: list[pd.DataFrame]) -> pd.DataFrame:

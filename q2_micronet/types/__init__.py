@@ -1,6 +1,6 @@
 """The `Network` semantic type, its formats and its views."""
 
-from qiime2.plugin import Plugin, SemanticType
+from rachis.plugin import Plugin, SemanticType
 
 from q2_micronet.types import formats, siblings, signatures, transformers
 

@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import numpy as np
-from qiime2.plugin import Plugin, SemanticType, ValidationError, model
+from rachis.plugin import Plugin, SemanticType, ValidationError, model
 
 MicronetBatch = SemanticType("MicronetBatch")
 

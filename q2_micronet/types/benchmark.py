@@ -1,8 +1,8 @@
 """The `MicronetBenchmark` semantic type: a benchmark's results, as one table."""
 
 import pandas as pd
-import qiime2
-from qiime2.plugin import Plugin, SemanticType, ValidationError, model
+import rachis
+from rachis.plugin import Plugin, SemanticType, ValidationError, model
 
 from q2_micronet.simulation.results import read_trials, tidy
 
@@ -42,6 +42,6 @@ def register(plugin: Plugin) -> None:
         return read_trials(str(file))
 
     @plugin.register_transformer
-    def _as_metadata(file: MicronetBenchmarkFormat) -> qiime2.Metadata:
+    def _as_metadata(file: MicronetBenchmarkFormat) -> rachis.Metadata:
         trials = read_trials(str(file))
-        return qiime2.Metadata(trials.mask(trials == ""))
+        return rachis.Metadata(trials.mask(trials == ""))

@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 import networkx as nx
-from qiime2.plugin import ValidationError, model
+from rachis.plugin import ValidationError, model
 
 from q2_micronet.errors import InputError
 

@@ -1,10 +1,10 @@
 """The `SampleData[NetworkProperties]` semantic type: a file of sample metadata."""
 
 import pandas as pd
-import qiime2
+import rachis
 from q2_types.sample_data import SampleData
-from qiime2.metadata import MetadataFileError
-from qiime2.plugin import Plugin, SemanticType, ValidationError, model
+from rachis.metadata import MetadataFileError
+from rachis.plugin import Plugin, SemanticType, ValidationError, model
 
 NetworkProperties = SemanticType("NetworkProperties", variant_of=SampleData.field["type"])
 SampleProperties = SampleData[NetworkProperties]
@@ -13,7 +13,7 @@ SampleProperties = SampleData[NetworkProperties]
 class NetworkPropertiesFormat(model.TextFileFormat):
     def _validate_(self, level: str) -> None:
         try:
-            qiime2.Metadata.load(str(self))
+            rachis.Metadata.load(str(self))
         except MetadataFileError as error:
             raise ValidationError(str(error)) from error
 
@@ -35,13 +35,13 @@ def register(plugin: Plugin) -> None:
     @plugin.register_transformer
     def _write(properties: pd.DataFrame) -> NetworkPropertiesFormat:
         file = NetworkPropertiesFormat()
-        qiime2.Metadata(properties).save(str(file))
+        rachis.Metadata(properties).save(str(file))
         return file
 
     @plugin.register_transformer
-    def _as_metadata(file: NetworkPropertiesFormat) -> qiime2.Metadata:
-        return qiime2.Metadata.load(str(file))
+    def _as_metadata(file: NetworkPropertiesFormat) -> rachis.Metadata:
+        return rachis.Metadata.load(str(file))
 
     @plugin.register_transformer
     def _read(file: NetworkPropertiesFormat) -> pd.DataFrame:
-        return qiime2.Metadata.load(str(file)).to_dataframe()
+        return rachis.Metadata.load(str(file)).to_dataframe()

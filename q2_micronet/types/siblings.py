@@ -3,8 +3,8 @@ registration of that name would stop QIIME 2 from loading any plugin."""
 
 from importlib.util import find_spec
 
-from qiime2.plugin import Plugin
-from qiime2.sdk import PluginManager
+from rachis.plugin import Plugin
+from rachis.sdk import PluginManager
 
 _PACKAGES = ("q2_makarsa", "q2_SCNIC")
 
@@ -14,7 +14,7 @@ def owner_of_network() -> Plugin | None:
     # Listing entry points takes tens of milliseconds, so it waits for a package that can be found.
     for package in filter(find_spec, _PACKAGES):
         for entry_point in PluginManager.iter_entry_points():
-            if f"{package}." in str(entry_point):
+            if entry_point.module.startswith(f"{package}."):
                 plugin = entry_point.load()
                 if "Network" in plugin.type_fragments:
                     return plugin

@@ -1,17 +1,22 @@
-"""Lets actions take and return `networkx.Graph`, which QIIME 2 alone would not.
+"""Lets an action be an ordinary function, by telling QIIME 2 of its annotations in QIIME 2's own terms.
 
-It wants a result of exactly the annotated class, which a `DiGraph` is not. And beside q2-makarsa or
-q2-SCNIC that view is theirs, with nodes named `n0`, `n1` and so on. So it is told of `GraphView` instead.
+- Of a list or a dictionary of artifacts, QIIME 2 wants the view of one.
+- A pipeline's inputs are artifacts, whatever the actions that it hands them to make of them.
+- QIIME 2 wants a result of exactly the annotated class, which a `DiGraph` is not. And beside q2-makarsa or
+  q2-SCNIC the view `networkx.Graph` is theirs, with nodes named `n0`, `n1` and so on. So it gets `GraphView`.
 """
 
 import functools
+import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from types import NoneType
+from typing import Any, get_args, get_origin
 
 import networkx as nx
-from decorator import FunctionMaker
-from qiime2.plugin import Plugin
+from rachis import Artifact
+from rachis.plugin import Plugin
 
 
 @dataclass(frozen=True)
@@ -20,27 +25,58 @@ class GraphView:
 
 
 def adapt_actions(plugin: Plugin) -> None:
-    """Adapt every method and visualizer that `plugin` registers from now on."""
-    for actions in (plugin.methods, plugin.visualizers):
+    """Adapt every action that `plugin` registers from now on. With `hidden=True`, users are not shown it."""
+    for actions in (plugin.methods, plugin.visualizers, plugin.pipelines):
         actions.register_function = functools.partial(_register, actions.register_function)
 
 
-def _register(register: Callable, function: Callable, **details: Any) -> None:
-    def call(arguments: dict) -> Any:
-        results = function(**_each(lambda v: v.graph if isinstance(v, GraphView) else v, arguments))
-        return _each(lambda result: GraphView(result) if isinstance(result, nx.Graph) else result, results)
+def _register(register: Callable, function: Callable, hidden: bool = False, **details: Any) -> None:
+    @functools.wraps(function)
+    def adapted(*context: Any, **arguments: Any) -> Any:
+        return _wrapped(function(*context, **{name: _unwrapped(v) for name, v in arguments.items()}))
 
-    adapted = FunctionMaker.create(function, "return _call(locals())", {"_call": call}, addsource=False)
-    adapted.__annotations__ = _each(
-        lambda view: GraphView if view in (nx.Graph, nx.DiGraph) else view, function.__annotations__
+    own = inspect.signature(function)
+    is_pipeline = "ctx" in own.parameters
+    views = {name: parameter.annotation for name, parameter in own.parameters.items()}
+    for name in details["inputs"]:
+        views[name] = Artifact if is_pipeline else _view(views[name])
+    views["return"] = own.return_annotation if is_pipeline else _view(own.return_annotation)
+
+    # QIIME 2 names an action after its function, and hides those that start with an underscore.
+    adapted.__name__ = f"_{function.__name__}" if hidden else function.__name__
+    adapted.__annotations__ = views
+    adapted.__signature__ = own.replace(  # type: ignore[attr-defined]
+        parameters=[parameter.replace(annotation=views[name]) for name, parameter in own.parameters.items()]
     )
-    register(function if adapted.__annotations__ == function.__annotations__ else adapted, **details)
+    register(adapted, **details)
 
 
-def _each(change: Callable, value: Any) -> Any:
-    """Change a value, or every value in a collection."""
-    if isinstance(value, dict):
-        return {key: _each(change, item) for key, item in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(_each(change, item) for item in value)
-    return change(value)
+def _view(annotation: Any) -> Any:
+    parts = [part for part in get_args(annotation) if part is not NoneType]
+    if get_origin(annotation) is tuple:
+        return tuple(map(_view, parts))
+    if parts:  # X | None, list[X] or dict[str, X]
+        return _view(parts[-1])
+    return GraphView if annotation in (nx.Graph, nx.DiGraph) else annotation
+
+
+def _unwrapped(argument: Any) -> Any:
+    if isinstance(argument, list):
+        return list(map(_unwrapped, argument))
+    return argument.graph if isinstance(argument, GraphView) else argument
+
+
+def _wrapped(result: Any) -> Any:
+    if isinstance(result, tuple):
+        return tuple(map(_wrapped, result))
+    if isinstance(result, dict) and all(isinstance(item, nx.Graph) for item in result.values()):
+        return dict(zip(_file_names(list(result)), map(GraphView, result.values()), strict=True))
+    return GraphView(result) if isinstance(result, nx.Graph) else result
+
+
+def _file_names(names: list[str]) -> list[str]:
+    """Return the keys of a `Collection`, which name its files. If two would be alike, all are numbered."""
+    keys = [re.sub(r"[^\w+.-]|^\.", "_", name)[:50] for name in names]
+    if len({key.casefold() for key in keys}) == len(keys):
+        return keys
+    return [f"{number}_{key}" for number, key in enumerate(keys, 1)]

@@ -3,8 +3,8 @@
 import networkx as nx
 import numpy as np
 import pandas as pd
-import qiime2
-from qiime2.metadata.base import is_id_header
+import rachis
+from rachis.metadata.base import is_id_header
 
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.types.graphs import with_statistics
@@ -17,10 +17,11 @@ def edge_frame(graph: nx.Graph) -> pd.DataFrame:
     attributes = pd.DataFrame([edge[2] for edge in edges] or {"weight": np.empty(0)})
     if "selected" in attributes:
         attributes["selected"] = attributes["selected"].ne(False)
-    return ends.join(attributes, rsuffix="_attribute")
+    attributes = attributes.rename(columns={name: f"{name}_attribute" for name in ends})
+    return pd.concat([ends, attributes], axis=1)
 
 
-def node_metadata(graph: nx.Graph) -> qiime2.Metadata:
+def node_metadata(graph: nx.Graph) -> rachis.Metadata:
     """Return one row for each node, with `module` as a category so that tables can be grouped by it."""
     # Metadata would refuse these, or trim them into IDs that match nothing in the table.
     unfit = [node for node in graph if node.startswith("#") or node != node.strip() or is_id_header(node)]
@@ -36,7 +37,7 @@ def node_metadata(graph: nx.Graph) -> qiime2.Metadata:
         f"node {name}" if is_id_header(name.strip()) else name: _metadata_column(column)
         for name, column in frame.items()
     }
-    return qiime2.Metadata(pd.DataFrame(columns))
+    return rachis.Metadata(pd.DataFrame(columns))
 
 
 def _metadata_column(column: pd.Series) -> pd.Series:

@@ -6,8 +6,8 @@ from typing import Any
 
 import networkx as nx
 import pandas as pd
-import qiime2
-from qiime2.plugin import Plugin
+import rachis
+from rachis.plugin import Plugin
 
 from q2_micronet.errors import InputError
 from q2_micronet.types import graphs, tables
@@ -24,7 +24,7 @@ def register(plugin: Plugin, formats: dict[str, Any], sibling: Plugin | None) ->
     taken = set(sibling.transformers) if sibling else set()
     if sibling:  # what its own actions write is stored as it is
         taken |= {(folder.file.format, folder) for folder in folders if folder.__name__ in sibling.formats}
-    views = [*(formats[name] for name in EXPORTED), *_GRAPHS, pd.DataFrame, qiime2.Metadata]
+    views = [*(formats[name] for name in EXPORTED), *_GRAPHS, pd.DataFrame, rachis.Metadata]
     for source, target in [*product(stored, views), *product(_GRAPHS, stored)]:
         if source is not target and (source, target) not in taken:
             plugin.register_transformer(_transformer(source, target, importing=False))
@@ -48,7 +48,7 @@ def _transformer(source: type, target: type, importing: bool) -> Callable:
 def _from_graph(graph: nx.Graph, target: Any) -> Any:
     if target is pd.DataFrame:
         return tables.edge_frame(graph)
-    if target is qiime2.Metadata:
+    if target is rachis.Metadata:
         return tables.node_metadata(graph)
     if target is nx.DiGraph and not graph.is_directed():
         raise InputError("The network is not directed. View it as a networkx.Graph.")

@@ -1,6 +1,7 @@
 """The pipelines of `compare_groups` and `stability` give what the plain functions do."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 import qiime2
 from qiime2.plugins.micronet import actions
+from qiime2.sdk.parallel_config import ParallelConfig, load_config_from_file
 
 import q2_micronet
 from q2_micronet.actions.batches import split_samples, summarize_stability
@@ -42,19 +44,24 @@ def test_batches_do_not_change_the_result(runs, tmp_path):
     check(runs, tmp_path, lambda pipeline, **arguments: pipeline(**arguments))
 
 
-def test_parsl_gives_the_same_result(runs, tmp_path, monkeypatch):
-    if not hasattr(actions.stability, "parallel"):
-        pytest.skip("this release of QIIME 2 has no parallel pipelines")
-    import parsl
-    from qiime2.sdk.parallel_config import ParallelConfig
-
+def test_the_manuals_parallel_config_gives_the_serial_results(runs, tmp_path, monkeypatch):
+    """The file is loaded and run as `--parallel-config` does it, which the hybrid stack's CLI cannot."""
+    manual = (Path(__file__).parents[2] / "docs/galaxy-and-clusters.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # parsl's scripts
+    Path("parallel.toml").write_text(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
+    config, mapping = load_config_from_file("parallel.toml")
     # Without an address, parsl listens on every interface and asks outside hosts for its own.
-    executors = [parsl.HighThroughputExecutor("default", address="127.0.0.1", max_workers_per_node=2)]
-    config = parsl.Config(executors, run_dir=str(tmp_path), strategy="none", usage_tracking=False)
+    assert [executor.address for executor in config.executors] == ["127.0.0.1"]
+    assert not config.usage_tracking
+
+    grid = {"n_samples": [40], "n_features": 12, "methods": ["pearson"], "replicates": 2}
+    # The command line always has a pool of results to recycle, and with it takes the cache's lock.
     cache = qiime2.Cache(tmp_path / "cache")
-    with cache, cache.create_pool("recycle"), ParallelConfig(config):
+    with cache, cache.create_pool("recycle"), ParallelConfig(config, mapping):
         check(runs, tmp_path, lambda pipeline, **arguments: pipeline.parallel(**arguments)._result())
+        trials, _ = actions.benchmark.parallel(**grid, batch_size=1)._result()
+    pd.testing.assert_frame_equal(trials.view(pd.DataFrame), q2_micronet.benchmark_batch(**grid))
     assert any("Completed executor task" in path.read_text() for path in tmp_path.rglob("worker_*.log"))
 
 

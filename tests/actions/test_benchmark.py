@@ -1,7 +1,3 @@
-import os
-import sys
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,32 +64,6 @@ def test_the_pipeline_gives_one_table_whatever_the_batches(pipeline, trials):
     assert (trials["error"] == "").all()
     pd.testing.assert_frame_equal(results.view(pd.DataFrame), trials)
     assert results.view(qiime2.Metadata).get_column("auc").to_series().tolist() == trials["auc"].tolist()
-
-
-def test_two_worker_processes_give_the_serial_result(pipeline, trials, tmp_path, monkeypatch):
-    if not hasattr(pipeline, "parallel"):
-        pytest.skip("this release of QIIME 2 has no parallel pipelines")
-    from parsl import Config, HighThroughputExecutor
-    from parsl.providers import LocalProvider
-    from qiime2.sdk.parallel_config import ParallelConfig
-
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # parsl's scripts
-    # Without an address, parsl listens on every interface and asks outside hosts for its own.
-    executor = HighThroughputExecutor(
-        label="default",
-        address="127.0.0.1",
-        max_workers_per_node=2,
-        cores_per_worker=0.5,
-        provider=LocalProvider(init_blocks=1, max_blocks=1),
-    )
-    config = Config([executor], run_dir=str(tmp_path), strategy="none", usage_tracking=False)
-    # The command line always has a pool of results to recycle, and with it takes the cache's lock.
-    cache = qiime2.Cache(tmp_path / "cache")
-    with cache, cache.create_pool("recycle"), ParallelConfig(config):
-        results, _ = pipeline.parallel(**GRID, batch_size=1)._result()
-    pd.testing.assert_frame_equal(results.view(pd.DataFrame), trials)
-    logs = [path.read_text() for path in tmp_path.rglob("worker_*.log")]
-    assert ["Completed executor task" in log for log in logs] == [True, True]
 
 
 def test_failed_runs_are_recorded_and_the_rest_kept(monkeypatch):

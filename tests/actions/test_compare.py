@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from q2_micronet import compare_groups, compare_networks, infer_groups, stability
-from q2_micronet.actions.groups import infer_two_groups
 from q2_micronet.core import runtime
 from q2_micronet.errors import InputError
 
@@ -217,12 +216,22 @@ def test_each_groups_network_has_the_same_features_and_layout():
     places = [{node: (own["x"], own["y"]) for node, own in g.nodes(data=True)} for g in networks.values()]
     assert places[0] == places[1] == places[2] and len(set(places[0].values())) == len(TAXA)
 
-    assert [g.graph["group"] for g in infer_two_groups(table, metadata, "age", ["12+", "0–5"])] == [
-        "12+",
-        "0–5",
-    ]
-    with pytest.raises(InputError, match=r"Name two groups.*'6–11'"):
-        infer_two_groups(table, metadata, "age")
+
+@pytest.mark.parametrize(
+    ("groups", "keys"),
+    [
+        (["../a", "left palm", "007"], ["007", "_._a", "left_palm"]),
+        (["a b", "a/b", "A_B"], ["1_A_B", "2_a_b", "3_a_b"]),
+    ],
+)
+def test_the_action_saves_every_groups_network_whatever_its_name(groups, keys, tmp_path):
+    from qiime2.plugins.micronet import actions
+
+    table = qiime2.Artifact.import_data("FeatureTable[Frequency]", table_of(counts(180, slice(0, 60))))
+    (networks,) = actions.infer_groups(table, metadata_of(site=np.repeat(groups, 60)), "site")
+    saved = qiime2.ResultCollection.load(networks.save(str(tmp_path / "networks")))
+    assert list(saved.keys()) == keys
+    assert [network.view(nx.Graph).graph["group"] for network in saved.values()] == sorted(groups)
 
 
 def test_a_change_between_two_tables_is_found(run):

@@ -45,7 +45,7 @@ def rewritten(page):
     plugin = PluginManager().plugins["micronet"]
     # A parameter that several share then stands under the one that users run.
     actions = sorted(
-        plugin.actions.values(),
+        (action for action in plugin.actions.values() if not action.id.startswith("_")),
         key=lambda a: (a.id != "infer", "benchmark" in a.id, a.type != "pipeline", a.id),
     )
     for name, rows in {"infer": infer_rows(actions[0]), "actions": action_rows(actions)}.items():

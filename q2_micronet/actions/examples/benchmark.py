@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import qiime2
+import rachis
 
 from q2_micronet.actions.benchmark import benchmark_batch
 
@@ -24,15 +24,6 @@ def small_grid(use: Any) -> None:
     page.assert_has_line_matching("summary.tsv", r".*\tadaptive\t3\t0\t.*")
 
 
-def third_replicate(use: Any) -> None:
-    (results,) = use.action(
-        use.UsageAction("micronet", "benchmark_batch"),
-        use.UsageInputs(**_SETTING, methods=["spearman"], first_replicate=3),
-        use.UsageOutputNames(results="results"),
-    )
-    results.assert_has_line_matching("trials.tsv", r"trial-1\t.*\tspearman\t3\t.*")
-
-
 def two_methods(use: Any) -> None:
     (merged,) = use.action(
         use.UsageAction("micronet", "merge_benchmarks"),
@@ -52,8 +43,8 @@ def one_method(use: Any) -> None:
 
 
 def _batch(use: Any, method: str, replicates: int = 1) -> Any:
-    def run() -> qiime2.Artifact:
+    def run() -> rachis.Artifact:
         trials = benchmark_batch(**_SETTING, methods=[method], replicates=replicates)
-        return qiime2.Artifact.import_data("MicronetBenchmark", trials)
+        return rachis.Artifact.import_data("MicronetBenchmark", trials)
 
     return use.init_artifact(method, run)

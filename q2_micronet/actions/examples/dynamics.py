@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import qiime2
+import rachis
 
 from q2_micronet.actions.examples.tables import counted
 
 _SAMPLES = [f"sample-{i}" for i in range(120)]
 
 
-def _table() -> qiime2.Artifact:
+def _table() -> rachis.Artifact:
     """Return 20 taxa, of which the second follows the first by one sample."""
     rng = np.random.default_rng(0)
     hidden = rng.normal(size=(20, len(_SAMPLES)))
@@ -19,9 +19,9 @@ def _table() -> qiime2.Artifact:
     return counted(50 * np.exp(hidden), _SAMPLES, rng)
 
 
-def _metadata() -> qiime2.Metadata:
+def _metadata() -> rachis.Metadata:
     columns = {"mouse": np.repeat(list("ABCDEFGH"), 15), "day": np.tile(np.arange(15.0), 8)}
-    return qiime2.Metadata(pd.DataFrame(columns, index=pd.Index(_SAMPLES, name="id")))
+    return rachis.Metadata(pd.DataFrame(columns, index=pd.Index(_SAMPLES, name="id")))
 
 
 def who_precedes_whom(use: Any) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import qiime2
+import rachis
 
 from q2_micronet.actions.examples.tables import counted
 
@@ -21,7 +21,7 @@ def example_table() -> Any:
 
 
 def _metadata() -> Any:
-    return qiime2.Metadata(pd.DataFrame({"run": ["A", "B"] * 50}, index=pd.Index(_SAMPLES, name="id")))
+    return rachis.Metadata(pd.DataFrame({"run": ["A", "B"] * 50}, index=pd.Index(_SAMPLES, name="id")))
 
 
 def _infer(use: Any, **arguments: Any) -> None:

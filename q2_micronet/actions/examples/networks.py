@@ -5,7 +5,7 @@ from typing import Any
 import biom
 import numpy as np
 import pandas as pd
-import qiime2
+import rachis
 
 from q2_micronet.actions.examples.tables import counted
 from q2_micronet.actions.infer import infer
@@ -15,9 +15,9 @@ _SAMPLES = pd.Index([f"sample-{i}" for i in range(60)], name="id")
 _PH = np.linspace(4, 8, len(_SAMPLES))
 
 
-def ring_network() -> qiime2.Artifact:
+def ring_network() -> rachis.Artifact:
     _, network = simulate(topology="watts-strogatz", n_samples=50, n_features=30)
-    return qiime2.Artifact.import_data("Network", network)
+    return rachis.Artifact.import_data("Network", network)
 
 
 def strong_positive_edges(use: Any) -> None:
@@ -29,7 +29,7 @@ def strong_positive_edges(use: Any) -> None:
     filtered.assert_has_line_matching("network.g*ml", r".*Filtered from 60 edges to \d+: .* positive only.*")
 
 
-def _table() -> qiime2.Artifact:
+def _table() -> rachis.Artifact:
     """Return 30 taxa, of which the first four rise with pH."""
     rng = np.random.default_rng(0)
     hidden = rng.normal(size=(30, len(_SAMPLES)))
@@ -37,12 +37,12 @@ def _table() -> qiime2.Artifact:
     return counted(30 * np.exp(hidden), _SAMPLES, rng)
 
 
-def _chains() -> qiime2.Artifact:
+def _chains() -> rachis.Artifact:
     import networkx as nx
 
     graph = nx.empty_graph(f"taxon-{j}" for j in range(30))
     graph.add_edges_from(((f"taxon-{j}", f"taxon-{j + 1}") for j in (0, 1, 2, 10, 11, 20)), weight=0.4)
-    return qiime2.Artifact.import_data("Network", graph)
+    return rachis.Artifact.import_data("Network", graph)
 
 
 def _run(use: Any, action: str, output: str, **arguments: Any) -> Any:
@@ -64,7 +64,7 @@ def cohesion_and_scores(use: Any) -> None:
 
 
 def _metadata(use: Any) -> Any:
-    return use.init_metadata("metadata", lambda: qiime2.Metadata(pd.DataFrame({"ph": _PH}, _SAMPLES)))
+    return use.init_metadata("metadata", lambda: rachis.Metadata(pd.DataFrame({"ph": _PH}, _SAMPLES)))
 
 
 def modules_and_ph(use: Any) -> None:
@@ -76,7 +76,7 @@ def two_networks(use: Any) -> None:
     def network(edges: str) -> Any:
         return use.init_artifact(
             edges,
-            lambda: qiime2.Artifact.import_data("Network", infer(_table().view(biom.Table), edges=edges)),
+            lambda: rachis.Artifact.import_data("Network", infer(_table().view(biom.Table), edges=edges)),
         )
 
     (summary,) = use.action(

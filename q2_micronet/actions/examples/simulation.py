@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import qiime2
+import rachis
 
 from q2_micronet.actions.infer import infer
 from q2_micronet.actions.simulate import simulate
@@ -32,9 +32,9 @@ def _study() -> tuple:
     return simulate(n_features=20, min_strength=1.0, zero_inflation=0.1)
 
 
-def _truth() -> qiime2.Artifact:
-    return qiime2.Artifact.import_data("Network", _study()[1])
+def _truth() -> rachis.Artifact:
+    return rachis.Artifact.import_data("Network", _study()[1])
 
 
-def _inferred() -> qiime2.Artifact:
-    return qiime2.Artifact.import_data("Network", infer(_study()[0], max_fdr=1))
+def _inferred() -> rachis.Artifact:
+    return rachis.Artifact.import_data("Network", infer(_study()[0], max_fdr=1))

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import biom
 import numpy as np
-import qiime2
+import rachis
 
 
-def counted(means: np.ndarray, samples: Sequence[str], rng: np.random.Generator) -> qiime2.Artifact:
+def counted(means: np.ndarray, samples: Sequence[str], rng: np.random.Generator) -> rachis.Artifact:
     """Return a table of Poisson counts about the (taxa, samples) `means`."""
     table = biom.Table(rng.poisson(means), [f"taxon-{j}" for j in range(len(means))], samples)
-    return qiime2.Artifact.import_data("FeatureTable[Frequency]", table)
+    return rachis.Artifact.import_data("FeatureTable[Frequency]", table)

@@ -1,9 +1,9 @@
 channels:
-  - https://packages.qiime2.org/qiime2/2024.10/amplicon/released
+  - https://packages.qiime2.org/qiime2/2026.10/qiime2/released
   - conda-forge
   - bioconda
 dependencies:
-  - qiime2-amplicon
+  - rachis-qiime2
   - pip
   - pip:
       - ..  # the checkout that holds this file

@@ -1,9 +1,0 @@
-channels:
-  - https://packages.qiime2.org/qiime2/2025.10/amplicon/released
-  - conda-forge
-  - bioconda
-dependencies:
-  - qiime2-amplicon
-  - pip
-  - pip:
-      - ..  # the checkout that holds this file
