@@ -3,6 +3,7 @@
 # make test-packages         install a wheel, an sdist and a git URL elsewhere, and use each
 # make lint                  run ruff, mypy and ESLint
 .PHONY: setup demo test test-packages lint
+unexport PYTHONDONTWRITEBYTECODE
 
 PLUGIN := q2_micronet/plugin_setup.py $(wildcard q2_micronet/actions/*.py q2_micronet/registration/*.py)
 

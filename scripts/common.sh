@@ -1,6 +1,7 @@
 # Shared by the set-up scripts, which run from the project's root.
 
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/q2-micronet
+unset PYTHONDONTWRITEBYTECODE # or every command would compile its libraries again
 
 # Install whichever of the given Debian packages are missing.
 install_debian_packages() {

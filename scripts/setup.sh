@@ -44,3 +44,5 @@ elif ! "python$version" -c '' 2>/dev/null; then
 fi
 install_debian_packages chromium firefox-esr
 hybrid_venv "python$version" .venv --editable '.[test,dev]'
+# uv writes no bytecode, and all of it would take half a minute. This writes what an action needs.
+.venv/bin/python -c 'import numba, pytest, scipy.stats; numba.njit(lambda: 0)()'

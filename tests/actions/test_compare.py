@@ -220,8 +220,8 @@ def test_each_groups_network_has_the_same_features_and_layout():
 @pytest.mark.parametrize(
     ("groups", "keys"),
     [
-        (["../a", "left palm", "007"], ["007", "_._a", "left_palm"]),
-        (["a b", "a/b", "A_B"], ["1_A_B", "2_a_b", "3_a_b"]),
+        (["007", "../a", "left palm"], ["007", "_._a", "left_palm"]),
+        (["a b", "a/b", "A_B"], ["1_a_b", "2_a_b", "3_A_B"]),
     ],
 )
 def test_the_action_saves_every_groups_network_whatever_its_name(groups, keys, tmp_path):
@@ -231,7 +231,7 @@ def test_the_action_saves_every_groups_network_whatever_its_name(groups, keys, t
     (networks,) = actions.infer_groups(table, metadata_of(site=np.repeat(groups, 60)), "site")
     saved = qiime2.ResultCollection.load(networks.save(str(tmp_path / "networks")))
     assert list(saved.keys()) == keys
-    assert [network.view(nx.Graph).graph["group"] for network in saved.values()] == sorted(groups)
+    assert [network.view(nx.Graph).graph["group"] for network in saved.values()] == groups
 
 
 def test_a_change_between_two_tables_is_found(run):

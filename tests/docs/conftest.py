@@ -5,6 +5,8 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib import import_module
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import biom
@@ -62,14 +64,14 @@ def changed_steps(page, commit):
 @pytest.fixture(scope="session")
 def programs(tmp_path_factory):
     """The command lines of `qiime` and `biom`. In a process of its own, each would take seconds to start."""
-    import q2cli.util
     from biom.cli import cli
-    from q2cli.__main__ import qiime
 
-    folder = str(tmp_path_factory.mktemp("q2cli"))
+    command = entry_points(group="console_scripts")["qiime"]
+    util = import_module(f"{command.module.partition('.')[0]}.util")
+    folder = str(tmp_path_factory.mktemp("cli"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(q2cli.util, "get_app_dir", lambda: folder)  # leaves the user's cache of plugins alone
-        yield {"qiime": qiime, "biom": cli}
+        patch.setattr(util, "get_app_dir", lambda: folder)  # leaves the user's cache of plugins alone
+        yield {"qiime": command.load(), "biom": cli}
 
 
 @pytest.fixture
