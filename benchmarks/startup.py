@@ -22,12 +22,8 @@ manager = PluginManager(add_plugins=False)
 for entry_point in sorted(manager.iter_entry_points(), key=lambda entry: entry.name == "q2-micronet"):
     gc.collect()
     start = time.process_time()
-    # Releases that use pkg_resources first check the requirements, and theirs in turn.
-    load = getattr(entry_point, "resolve", entry_point.load)
-    getattr(entry_point, "require", bool)()
-    checked = time.process_time()
-    manager.add_plugin(load(), "package", entry_point.name, consistency_check=False)
-print(time.process_time() - start, checked - start)
+    manager.add_plugin(entry_point.load(), "package", entry_point.name, consistency_check=False)
+print(time.process_time() - start)
 """
 
 INFER = """
@@ -71,8 +67,7 @@ def time_compiling(read_only):
 
 if __name__ == "__main__":
     print("CPU time")
-    runs = [run(LOAD) for _ in range(7)]
-    total, check = (1000 * statistics.median(map(float, column)) for column in zip(*runs, strict=True))
-    print(f"loading the plugin: {total:.0f} ms, of which {check:.0f} ms check its requirements (median of 7)")
+    loading = statistics.median(float(run(LOAD)[0]) for _ in range(7))
+    print(f"loading the plugin: {1000 * loading:.0f} ms (median of 7)")
     time_compiling(read_only=False)
     time_compiling(read_only=True)

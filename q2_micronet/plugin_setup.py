@@ -4,6 +4,7 @@ from rachis.plugin import Plugin
 
 from q2_micronet import __version__, types
 from q2_micronet.registration import (
+    adapter,
     baselines,
     benchmark,
     comparison,
@@ -28,6 +29,7 @@ plugin = Plugin(
     citations=[citations["feng2024micronet"]],
 )
 
+adapter.adapt_actions(plugin)
 types.register(plugin)
 inference.register(plugin)
 dynamics.register(plugin)

@@ -53,7 +53,7 @@ def test_a_usage_example_runs_and_asserts_a_value(action, example):
     assert use.asserted or all(output.startswith("FeatureTable") for output in outputs)
 
 
-@pytest.mark.parametrize("name", ACTIONS)
+@pytest.mark.parametrize("name", [name for name in ACTIONS if not name.startswith("_")])
 def test_an_action_is_described_and_shown(name):
     action = ACTIONS[name]
     signature = action.signature
@@ -61,8 +61,16 @@ def test_an_action_is_described_and_shown(name):
     specs = {**signature.inputs, **signature.parameters, **outputs}
     assert [name for name, spec in specs.items() if not spec.has_description()] == []
     assert action.description
-    assert action.examples or name.startswith("_")
-    assert action.type == "pipeline" or callable(getattr(q2_micronet, name.lstrip("_")))
+    assert action.examples
+    assert action.type == "pipeline" or callable(getattr(q2_micronet, name))
+
+
+@pytest.mark.parametrize("name", ["infer", "core_network", "compare_groups", "infer_groups", "stability"])
+def test_the_help_puts_the_common_parameters_first_and_the_annealing_last(name):
+    order = [*ACTIONS[name].signature.parameters]
+    assert order[-3:] == ["sweeps", "initial_temperature", "cooling_rate"]
+    assert max(map(order.index, ["covariates", "max_fdr", "min_prevalence"])) < order.index("threads")
+    assert "batch_size" not in order[: order.index("min_prevalence")]
 
 
 def imports_of(program):

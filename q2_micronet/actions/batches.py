@@ -8,7 +8,8 @@ import rachis
 from rachis.plugin import IContext
 
 from q2_micronet.actions.groups import PERMUTATIONS_A_BATCH, check_test, read_grouped, write_test
-from q2_micronet.actions.inference import Inference, takes_inference
+from q2_micronet.actions.infer import takes_inference
+from q2_micronet.actions.inference import Inference
 from q2_micronet.actions.stability import check_splits, write_agreement
 from q2_micronet.core.study import Study
 from q2_micronet.errors import InputError
@@ -23,6 +24,7 @@ def compare_groups(
     group_column: str,
     permutations: int = 999,
     significance: float = 0.05,
+    *,
     batch_size: int = PERMUTATIONS_A_BATCH,
 ) -> rachis.Visualization:
     """Run the permutations in batches, and write their page."""
@@ -38,7 +40,7 @@ def compare_groups(
 
 @takes_inference()
 def stability(
-    ctx: IContext, inference: Inference, splits: int = 50, batch_size: int = 25
+    ctx: IContext, inference: Inference, splits: int = 50, *, batch_size: int = 25
 ) -> rachis.Visualization:
     """Run the splits in batches, and write their page."""
     check_splits(inference, splits)

@@ -6,7 +6,8 @@ from networkx import Graph
 from rachis import Artifact, Visualization
 from rachis.plugin import IContext
 
-from q2_micronet.actions.inference import Inference, takes_inference
+from q2_micronet.actions.infer import takes_inference
+from q2_micronet.actions.inference import Inference
 
 FIXED = ("edges", "method")  # it finds both kinds of edge, which only the default method can
 

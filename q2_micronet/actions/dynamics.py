@@ -6,7 +6,8 @@ import pandas as pd
 import rachis
 from networkx import Graph
 
-from q2_micronet.actions.inference import PARAMETERS, Inference, takes_inference
+from q2_micronet.actions.infer import PARAMETERS, takes_inference
+from q2_micronet.actions.inference import Inference
 
 TAKEN = (
     *("table", "taxonomy", "extra_tables", "extra_taxonomies", "metadata", "time_column", "subject_column"),
@@ -15,7 +16,7 @@ TAKEN = (
 )
 
 
-@takes_inference(without=tuple(name for name in PARAMETERS if name not in TAKEN))
+@takes_inference(without=PARAMETERS.keys() - TAKEN)
 def infer_dynamics(inference: Inference, metadata: rachis.Metadata, time_column: str) -> Graph:
     """Return the directed network of which features tell of which others at the next time point."""
     from q2_micronet.core.dynamics import estimate

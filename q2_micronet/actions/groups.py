@@ -1,12 +1,12 @@
 """`compare_groups` and `infer_groups` as plain functions. `batches` has the former's pipeline."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import rachis
 from networkx import Graph
 
-from q2_micronet.actions.inference import Inference, takes_inference
+from q2_micronet.actions.infer import takes_inference
+from q2_micronet.actions.inference import Inference
 from q2_micronet.core.study import Study
 from q2_micronet.errors import InputError
 from q2_micronet.resampling import Batch
@@ -71,7 +71,7 @@ def read_grouped(inference: Inference, group_column: str) -> tuple[Study, "Group
     from q2_micronet.resampling.groups.labels import read_study
 
     def prepare(least: float) -> Study:
-        return replace(inference, estimator=replace(inference.estimator, min_prevalence=least)).study()
+        return Inference(**inference.arguments() | {"min_prevalence": least}).study()
 
     metadata = inference.metadata.to_dataframe()
     return read_study(prepare, inference.estimator.min_prevalence, metadata, group_column)

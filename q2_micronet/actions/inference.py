@@ -1,17 +1,15 @@
-"""`infer`'s arguments, for every action that takes them."""
+"""From `infer`'s arguments to a study, and from its edges to a network."""
 
-import functools
-import inspect
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import fields, replace
 from itertools import zip_longest
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import biom
 import numpy as np
 import pandas as pd
-import rachis
 from networkx import Graph
 
 from q2_micronet.core.edges import Edges
@@ -26,30 +24,17 @@ if TYPE_CHECKING:
     from q2_micronet.core.runtime import Workers
 
 
-@dataclass(frozen=True)
-class Inference:
-    """A study as the user gave it, and the estimator to run on it."""
+class Inference(SimpleNamespace):
+    """The arguments of `infer`, each an attribute: a study as the user gave it, and how to analyse it."""
 
-    table: biom.Table
-    taxonomy: pd.Series = None
-    extra_tables: list[biom.Table] | None = None
-    metadata: rachis.Metadata = None
-    covariates: list[str] | None = None
-    subject_column: str | None = None
-    shared_samples_only: bool = False
-    extra_taxonomies: list[pd.Series] | None = None
-    prior: Graph = None
-    time_column: str | None = None
-    measurements: rachis.Metadata = None
-    variables: list[str] | None = None
-    table_names: list[str] | None = None
-    rank: str | None = None
-    estimator: MicroNet = field(default_factory=MicroNet)
+    @property
+    def estimator(self) -> MicroNet:
+        settings = {field.name for field in fields(MicroNet)}
+        return MicroNet(**{name: value for name, value in vars(self).items() if name in settings})
 
     def arguments(self) -> dict[str, Any]:
         """Return the arguments by name, to hand on to another action."""
-        values = vars(self) | vars(self.estimator)
-        return {name: values[name] for name in PARAMETERS}
+        return dict(vars(self))
 
     def uses_metadata(self) -> bool:
         """Return whether any column of the metadata is named."""
@@ -170,38 +155,3 @@ def _with_members(table: PreparedTable, summed: pd.Series | None) -> PreparedTab
     return replace(
         table, attributes={"members": [json.dumps(sorted(members[id_])) for id_ in table.feature_ids]}
     )
-
-
-_STUDY = {name: p for name, p in inspect.signature(Inference).parameters.items() if name != "estimator"}
-_SETTINGS = {name: p for name, p in inspect.signature(MicroNet).parameters.items() if name != "options"}
-PARAMETERS = _STUDY | _SETTINGS
-
-
-def takes_inference(*, without: tuple[str, ...] = ()) -> Callable[[Callable], Callable]:
-    """Spell out an action's parameter `inference` as `PARAMETERS`, since QIIME 2 reads each signature.
-
-    The action may name one of them itself, to require it. Those in `without` keep their defaults.
-    """
-
-    def spell_out(action: Callable) -> Callable:
-        own = inspect.signature(action)
-        parameters = [PARAMETERS["table"] if p.name == "inference" else p for p in own.parameters.values()]
-        skipped = {"table", *own.parameters, *without}
-        parameters += [p for name, p in PARAMETERS.items() if name not in skipped]
-
-        signature = own.replace(parameters=parameters)
-
-        @functools.wraps(action)
-        def function(*args: Any, **kwargs: Any) -> Any:
-            bound = signature.bind(*args, **kwargs)
-            bound.apply_defaults()
-            study, settings, others = (
-                {name: value for name, value in bound.arguments.items() if name in names}
-                for names in (_STUDY, _SETTINGS, own.parameters)
-            )
-            return action(inference=Inference(**study, estimator=MicroNet(**settings)), **others)
-
-        function.__signature__ = signature  # type: ignore[attr-defined]
-        return function
-
-    return spell_out

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from q2_micronet.actions.inference import Inference, takes_inference
+from q2_micronet.actions.infer import takes_inference
+from q2_micronet.actions.inference import Inference
 from q2_micronet.core.study import Study
 from q2_micronet.errors import InputError
 from q2_micronet.resampling import Batch

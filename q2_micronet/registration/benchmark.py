@@ -11,14 +11,18 @@ from q2_micronet.types import benchmark as results_type
 from q2_micronet.types.benchmark import MicronetBenchmark
 
 _GRID = {
-    "topologies": (List[Topology], "The kinds of network to simulate. Left empty: all three."),
+    "topologies": (List[Topology], f"The kinds of network to simulate. {TOPOLOGY} Left empty: all three."),
     "n_samples": (List[Count], "The numbers of samples to try. Left empty: 50, 100 and 500."),
     "zero_inflation": (
         List[Share],
         "The shares of the counts to set to zero. Left empty: 0.35 and 0.5, or 0 with a template, which "
         "brings its own zeros.",
     ),
-    "methods": (List[Str % Choices(METHODS)], "The methods to score. Left empty: all of them."),
+    "methods": (
+        List[Str % Choices(METHODS)],
+        "The methods to score. adaptive and published are those of infer, and the others those of "
+        "infer-baseline. Left empty: all of them.",
+    ),
     "replicates": (Count, "How many tables to simulate for each setting."),
     "max_fdr": (
         Float % Range(0, 1, inclusive_start=False),
@@ -47,8 +51,7 @@ def register(plugin: Plugin) -> None:
         description=(
             "Simulates tables over a grid of network kinds, sample sizes and zero inflation, runs each "
             "method on each, and scores it against the true network. The defaults are the grid of the "
-            "MicroNet-MIMRF paper. With a template, it shows how many samples a study like yours needs. "
-            + TOPOLOGY
+            "MicroNet-MIMRF paper. With a template, it shows how many samples a study like yours needs."
         ),
         **_TEMPLATE,
         **parameters(
@@ -78,7 +81,7 @@ def register(plugin: Plugin) -> None:
         **parameters(
             "min_prevalence",
             "random_seed",
-            **{name: (kind, "As in benchmark.") for name, (kind, _) in _GRID.items()},
+            **_GRID,
             first_replicate=(Count, "The number of the first replicate; raise it to extend an earlier run."),
         ),
         outputs=[("results", MicronetBenchmark)],

@@ -1,9 +1,13 @@
 """Types and help text that several actions share."""
 
-from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
-from rachis.plugin import Citations, Float, Int, Range, Threads
+import tomllib
+from importlib.resources import files
 
-citations = Citations.load("citations.bib", package="q2_micronet")
+from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
+from rachis.plugin import CitationRecord, Float, Int, Range, Threads
+
+_ENTRIES = tomllib.loads((files("q2_micronet") / "citations.toml").read_text("utf-8"))
+citations = {key: CitationRecord(fields.pop("type"), fields) for key, fields in _ENTRIES.items()}
 
 Table = FeatureTable[Frequency | RelativeFrequency]
 Count = Int % Range(1, None)

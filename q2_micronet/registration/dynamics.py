@@ -39,16 +39,16 @@ def register(plugin: Plugin) -> None:
     plugin.methods.register_function(
         function=simulate_series,
         name="Simulate time series with a known directed network",
-        description=(
-            "Follows subjects day by day, and sequences their samples. In linear dynamics a feature responds "
-            "to its drivers' log abundances of the day before; in lotka-volterra dynamics, to their "
-            f"abundances all through the day. {simulation.TOPOLOGY}"
-        ),
+        description="Follows subjects day by day, and sequences their samples.",
         inputs={},
         **parameters(
             "random_seed",
-            dynamics=(Str % Choices(["linear", "lotka-volterra"]), "How features respond to their drivers."),
-            topology=(simulation.Topology, "The shape of the network."),
+            dynamics=(
+                Str % Choices(["linear", "lotka-volterra"]),
+                "In linear dynamics a feature responds to its drivers' log abundances of the day before. In "
+                "lotka-volterra dynamics it responds to their abundances all through the day.",
+            ),
+            topology=(simulation.Topology, f"The kind of network to simulate. {simulation.TOPOLOGY}"),
             n_subjects=(Count, "How many subjects to follow. All obey one network."),
             n_visits=(Int % Range(2, None), "On how many days in a row each subject is to be sampled."),
             n_features=(Int % Range(2, None), "How many features to simulate."),

@@ -58,11 +58,12 @@ def register(plugin: Plugin) -> None:
             ),
             sign=(
                 Str % Choices(*SIGN_CHOICES),
-                "Keep only positive, only negative or only U-shaped (non-monotonic) associations.",
+                "Keep only positive, only negative or only U-shaped (non-monotonic) associations, or any.",
             ),
             link=(
                 Str % Choices(*LINK_CHOICES),
-                "In a network of associated pairs, keep only the direct, indirect or undetermined ones.",
+                "In a network of associated pairs, keep only the direct ones, only the indirect ones, which "
+                "other taxa explain, only the undetermined ones, or any.",
             ),
             between_tables=(
                 Bool,
@@ -80,7 +81,10 @@ def register(plugin: Plugin) -> None:
         citations=MODULES_AND_ROLES,
         examples={"strong_positive_edges": examples.strong_positive_edges},
     )
-    given, summed = TypeMap({Frequency | PresenceAbsence: Frequency, RelativeFrequency: RelativeFrequency})
+    # One type a key: q2galaxy turns a union into a filter that matches no table.
+    given, summed = TypeMap(
+        {Frequency: Frequency, PresenceAbsence: Frequency, RelativeFrequency: RelativeFrequency}
+    )
     plugin.methods.register_function(
         function=summarize_modules,
         name="Sum a feature table by module",

@@ -14,10 +14,7 @@ Topology = Str % Choices(TOPOLOGIES)
 Share = Float % Range(0, 1)
 Positive = Float % Range(0, None, inclusive_start=False)
 
-# Galaxy shows no help beside a list of choices, so this goes in the action's description.
-TOPOLOGY = (
-    "The topology is random (erdos-renyi), small-world (watts-strogatz) or with hubs (barabasi-albert)."
-)
+TOPOLOGY = "A network is random (erdos-renyi), small-world (watts-strogatz) or has hubs (barabasi-albert)."
 
 TEMPLATE = (
     "A real table to imitate. Each simulated feature takes the ID and the distribution of one of its "
@@ -79,14 +76,14 @@ def register(plugin: Plugin) -> None:
         name="Simulate a table with a known network",
         description=(
             "Draws a random network, and a table of counts whose features depend on each other along its "
-            "edges. Use it to test a method, or to see how many samples a study like yours needs. " + TOPOLOGY
+            "edges. Use it to test a method, or to see how many samples a study like yours needs."
         ),
         inputs={"template": Table},
         input_descriptions={"template": TEMPLATE},
         **parameters(
             "min_prevalence",
             "random_seed",
-            topology=(Topology, "The kind of network to simulate."),
+            topology=(Topology, f"The kind of network to simulate. {TOPOLOGY}"),
             n_samples=(
                 Count,
                 "How many samples to simulate. Left empty: 500, or as many as the template has.",

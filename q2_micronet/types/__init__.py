@@ -2,7 +2,7 @@
 
 from rachis.plugin import Plugin, SemanticType
 
-from q2_micronet.types import formats, siblings, signatures, transformers
+from q2_micronet.types import formats, siblings, transformers
 
 Network = SemanticType("Network")
 
@@ -19,4 +19,3 @@ def register(plugin: Plugin) -> None:
     ours = {format_.__name__: format_ for format_ in formats.ALL if format_.__name__ not in theirs}
     plugin.register_formats(*ours.values())
     transformers.register(plugin, ours | theirs, sibling)
-    signatures.adapt_actions(plugin)

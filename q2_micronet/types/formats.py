@@ -18,7 +18,13 @@ P_VALUE_FILE = r".*[pP][-_. ]?[vV][aA][lL].*"
 # By name, because a sibling plugin's class may stand in for one of these.
 _STORED = {"NetworkFormat": "graphml", "GraphModelingLanguageFormat": "gml"}
 _BOTH_WAYS = _STORED | {"EdgeListFormat": "edge_list", "GEXFFormat": "gexf", "CytoscapeFormat": "cytoscape"}
-EXPORTED = tuple(_BOTH_WAYS)
+EXPORTED = {  # with their extensions
+    "NetworkFormat": "graphml",
+    "GraphModelingLanguageFormat": "gml",
+    "EdgeListFormat": "tsv",
+    "GEXFFormat": "gexf",
+    "CytoscapeFormat": "graphml",
+}
 IMPORTED = _BOTH_WAYS | {
     "AssociationMatrixFormat": "matrix",
     "AssociationMatrixDirectoryFormat": "matrix",
@@ -108,7 +114,7 @@ class AssociationMatrixDirectoryFormat(model.DirectoryFormat):
     """A square table of signed strengths, and one of their p-values that has `pval` in its name."""
 
     associations = model.File(f"(?!{P_VALUE_FILE}).+", format=AssociationMatrixFormat)
-    p_values = model.File(P_VALUE_FILE, format=AssociationMatrixFormat)
+    pvalues = model.File(P_VALUE_FILE, format=AssociationMatrixFormat)  # q2galaxy allows no _ in the name
 
 
 NetworkDirectoryFormat = model.SingleFileDirectoryFormat(

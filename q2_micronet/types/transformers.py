@@ -1,18 +1,26 @@
 """Transformers between the formats and views of `Network`. Each goes by way of a graph."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 import networkx as nx
 import pandas as pd
 import rachis
-from rachis.plugin import Plugin
+from rachis.plugin import Plugin, model
 
 from q2_micronet.errors import InputError
 from q2_micronet.types import graphs, tables
 from q2_micronet.types.formats import EXPORTED, IMPORTED, as_validation_error, codec, read
-from q2_micronet.types.signatures import GraphView
+
+
+@dataclass(frozen=True)
+class GraphView:
+    """The view in which our own actions take and give a graph. `registration.adapter` says why."""
+
+    graph: nx.Graph
+
 
 _GRAPHS = (nx.Graph, nx.DiGraph, GraphView)
 
@@ -54,9 +62,14 @@ def _from_graph(graph: nx.Graph, target: Any) -> Any:
         raise InputError("The network is not directed. View it as a networkx.Graph.")
     if target in _GRAPHS:
         return GraphView(graph) if target is GraphView else graph
-    result = target()
     if hasattr(target, "file"):
+        result = target()
         result.file.write_data(_from_graph(graph, target.file.format), target.file.format)
-    else:
-        codec(target).write(graph, str(result))
+        return result
+    # A file that QIIME 2 names has no extension, and Galaxy collects no export without one.
+    folder = model.DirectoryFormat()
+    path = folder.path / f"network.{EXPORTED[target.__name__]}"
+    codec(target).write(graph, str(path))
+    result = target(path, mode="r")
+    result.path.folder = folder  # which is deleted once nothing refers to it
     return result

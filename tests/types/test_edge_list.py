@@ -83,9 +83,9 @@ def test_the_published_networks_import_with_their_true_edges(imported, shared):
 def test_an_export_holds_the_selected_edges_and_no_formula(network):
     file = qiime2.Artifact.import_data("Network", network).view(EdgeListFormat)
     assert file.path.read_text().splitlines() == [
-        "source\ttarget\tweight\tq_value\tshape\tsource_label\ttarget_label",
-        "007\t'=1+1\t-0.5\t0.01\tnegative\t007\t'=1+1",
-        "NA\tb\t0.30000000000000004\t0.02\tnon-monotonic\tNA\t<b>Bacteroidés (b)",
+        "source_label\ttarget_label\tsource\ttarget\tweight\tq_value\tshape",
+        "007\t'=1+1\t007\t'=1+1\t-0.5\t0.01\tnegative",
+        "NA\t<b>Bacteroidés (b)\tNA\tb\t0.30000000000000004\t0.02\tnon-monotonic",
     ]
 
 

@@ -23,13 +23,14 @@ _ENDS = [
 
 
 def write(graph: nx.Graph, path: str) -> None:
-    """Write the selected edges, by feature ID and then by name."""
+    """Write the selected edges, by name if the nodes have names, and then by feature ID."""
     frame = tables.edge_frame(graphs.selected_part(graph))
     if graph.is_directed():
         frame["directed"] = True
     names = labels(graph)
     if any(name != node for node, name in names.items()):
-        frame = frame.assign(source_label=frame["source"].map(names), target_label=frame["target"].map(names))
+        named = {f"{end}_label": frame[end].map(names) for end in ("source", "target")}
+        frame = frame.assign(**named)[[*named, *frame.columns.difference(list(named), sort=False)]]
     for name in frame.select_dtypes(exclude=["number", "bool"]):
         frame[name] = frame[name].map(lambda value: text.guard(str(value)), na_action="ignore")
     write_tsv(frame, path)

@@ -9,7 +9,7 @@ import pandas as pd
 import qiime2
 from qiime2.sdk import PluginManager, parse_format
 
-from q2_micronet.types.signatures import GraphView
+from q2_micronet.types.transformers import GraphView
 
 name, first = sys.argv[1:]
 manager = PluginManager(add_plugins=False)

@@ -1,16 +1,16 @@
-"""Lets an action be an ordinary function, by telling QIIME 2 of its annotations in QIIME 2's own terms.
+"""Lets an action be an ordinary function, by registering it in QIIME 2's own terms.
 
 - Of a list or a dictionary of artifacts, QIIME 2 wants the view of one.
 - A pipeline's inputs are artifacts, whatever the actions that it hands them to make of them.
 - QIIME 2 wants a result of exactly the annotated class, which a `DiGraph` is not. And beside q2-makarsa or
   q2-SCNIC the view `networkx.Graph` is theirs, with nodes named `n0`, `n1` and so on. So it gets `GraphView`.
+- Galaxy shows no help beside a list of choices, so the action's description repeats that help.
 """
 
 import functools
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from types import NoneType
 from typing import Any, get_args, get_origin
 
@@ -18,10 +18,7 @@ import networkx as nx
 from rachis import Artifact
 from rachis.plugin import Plugin
 
-
-@dataclass(frozen=True)
-class GraphView:
-    graph: nx.Graph
+from q2_micronet.types.transformers import GraphView
 
 
 def adapt_actions(plugin: Plugin) -> None:
@@ -48,6 +45,11 @@ def _register(register: Callable, function: Callable, hidden: bool = False, **de
     adapted.__signature__ = own.replace(  # type: ignore[attr-defined]
         parameters=[parameter.replace(annotation=views[name]) for name, parameter in own.parameters.items()]
     )
+    if hidden:  # no one reads its help, which every `qiime` command would take time to lay out
+        details |= {"input_descriptions": {}, "parameter_descriptions": {}}
+    for name, text in details.get("parameter_descriptions", {}).items():
+        if "Choices" in repr(details["parameters"][name]):
+            details["description"] += f"\n\n{name}: {text}"
     register(adapted, **details)
 
 
