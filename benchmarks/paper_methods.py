@@ -15,9 +15,8 @@ from common import DATA, public_table, run_fastspar, seconds
 
 from q2_micronet.core.estimator import BASELINES, MicroNet
 from q2_micronet.core.runtime import SERIAL, workers
-from q2_micronet.core.study import Study
+from q2_micronet.core.study import Study, prepare_table
 from q2_micronet.core.study.design import Design
-from q2_micronet.core.study.table import prepare
 from q2_micronet.simulation.scoring import score_edges
 from q2_micronet.simulation.study import Scenario, draw_study
 
@@ -26,7 +25,7 @@ REPLICATES = 20
 
 
 def public(name):
-    return prepare(public_table(name), 0)
+    return prepare_table(public_table(name), 0)
 
 
 def run(table, method, seed=0, **options):

@@ -69,12 +69,12 @@ def benchmark_batch(
 ) -> pd.DataFrame:
     """Return the scores of each method on some replicates of the grid."""
     arguments = dict(locals())
-    from q2_micronet.core.study.table import prepare
+    from q2_micronet.core.study import prepare_table
     from q2_micronet.simulation.study import Scenario
     from q2_micronet.simulation.trials import Conditions, run_trials
 
     grid = Grid.of(topologies, n_samples, zero_inflation, methods, template is not None)
-    model = None if template is None else prepare(template, min_prevalence)
+    model = None if template is None else prepare_table(template, min_prevalence)
     scenario = Scenario.of(arguments | {"n_samples": None, "zero_inflation": None}, model)
     conditions = Conditions(scenario, model, max_fdr, min_prevalence)
     return run_trials(grid, conditions, range(first_replicate, first_replicate + replicates), random_seed)

@@ -24,11 +24,11 @@ def simulate(
     """Return a simulated table and the true network behind it."""
     arguments = dict(locals())
     from q2_micronet.core.runtime import workers
-    from q2_micronet.core.study.table import prepare
+    from q2_micronet.core.study import prepare_table
     from q2_micronet.networks.build import build_network
     from q2_micronet.simulation.study import Scenario, draw_study, table_of
 
-    model = None if template is None else prepare(template, min_prevalence)
+    model = None if template is None else prepare_table(template, min_prevalence)
     with workers(1):
         study = draw_study(Scenario.of(arguments, model), random_seed, model)
     return table_of(study), build_network(study.table, study.truth, "simulate")

@@ -1,7 +1,7 @@
 """Turns an estimator's edges into the graph that a `Network` artifact stores."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import networkx as nx
@@ -29,12 +29,15 @@ def build_network(
     **graph_attributes: float | str,
 ) -> nx.Graph:
     """Return the network of the selected edges, or with `keep_all_pairs` of every scored pair."""
+    main = (node_attributes or {}).get("table", []).count(table.name) or len(table.feature_ids)
+    dominance = replace(table, values=table.values[:main]).dominance()
     graph = (nx.DiGraph if edges.directed else nx.Graph)(
         method=method,
         format_version=DIRECTED_VERSION if edges.directed else FORMAT_VERSION,
         n_samples=len(table.sample_ids),
         n_features=len(table.feature_ids),
         samples=json.dumps(table.sample_ids.tolist()),
+        sample_dominance=json.dumps([float(f"{value:.3g}") for value in dominance.tolist()]),
         left_out=json.dumps([asdict(omission) for omission in table.left_out]),
         notes=json.dumps(edges.notes),
         **edges.facts,

@@ -81,12 +81,14 @@ def _label(feature: str, attributes: dict) -> str:
     """Return the most specific name, with what sets the feature apart from any namesake."""
     known = [str(attributes[rank]) for rank in RANKS[:-1] if attributes.get(rank)]  # a strain is a code
     if not known:
-        return feature
+        # An edge's sign means nothing without the level that a variable is high for.
+        level = f"={attributes['level']}" if attributes.get("level") else ""
+        return feature if feature.endswith(level) else feature + level
     name = known[-1].replace("_", " ")
     if name == feature.replace("_", " "):
         return name
     if _LINEAGE_AS_ID.search(feature) and feature == attributes.get("taxon"):
-        last = _levels(feature)[-1].split("__")[-1]
+        last = split_lineage(feature)[-1].split("__")[-1]
         if last and last == attributes.get("strain"):
             return f"{name} ({last})"
         if last and known[-1].endswith(last):  # the taxon itself, not its unnamed rest
@@ -111,7 +113,7 @@ def parse_lineage(lineage: str, depth: int = 0) -> dict[str, str]:
     by_position = pr2 or _BY_POSITION
     has_fillers = pr2 or _eukaryote_depth(lineage) or "sgr__" in lineage
     names = {}
-    for position, level in enumerate(_levels(lineage)):
+    for position, level in enumerate(split_lineage(lineage)):
         prefix, name = _LEVEL.fullmatch(level).groups()  # type: ignore[union-attr]  # it matches any text
         name = name.strip(' "')
         if prefix and prefix.islower():
@@ -126,14 +128,15 @@ def parse_lineage(lineage: str, depth: int = 0) -> dict[str, str]:
     return names
 
 
-def _levels(lineage: str) -> list[str]:
+def split_lineage(lineage: str) -> list[str]:
+    """Return the levels as they are written."""
     levels = [level.strip() for level in re.split(r"[;|]", lineage.rstrip("; "))]
     return levels[1:] if levels[0].lower() == "root" else levels
 
 
 def _eukaryote_depth(lineage: str) -> int:
     """Return the number of levels of a eukaryote's lineage without prefixes, and 0 for any other."""
-    return len(_levels(lineage)) if lineage.startswith("Eukaryota") else 0
+    return len(split_lineage(lineage)) if lineage.startswith("Eukaryota") else 0
 
 
 def _match(graph: nx.Graph, taxonomy: pd.Series) -> dict[str, str]:

@@ -13,6 +13,7 @@ import scipy.sparse
 from q2_micronet.core.discretize import discretize
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.study import prepare_study
+from q2_micronet.core.study.lineages import sum_features, without_strata
 from q2_micronet.core.study.table import SparseTable
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.networks.node_statistics import annotate
@@ -53,7 +54,7 @@ def find_members(table: biom.Table, graph: nx.Graph, min_size: int, pool: Worker
     if min_size < 1:
         raise InputError(f"min_module_size must be 1 or more, not {min_size}.")
     SparseTable.of(table)  # refuses negative and missing values, under the user's own IDs
-    table = _at_rank(table, graph) if "rank" in graph.graph else table
+    table = _at_rank(table, graph) if "rank" in graph.graph else without_strata(table)
     if any(module is None for _, module in graph.nodes(data="module")):
         graph = graph.copy()
         annotate(graph, pool)
@@ -96,13 +97,10 @@ def _at_rank(table: biom.Table, graph: nx.Graph) -> biom.Table:
         left_out = {
             id_ for omitted in json.loads(graph.graph.get("left_out", "[]")) for id_ in omitted["ids"]
         }
-        lowest = ranks_of(ids, None).apply(pd.Series.last_valid_index, axis=1)
+        lowest = ranks_of(ids, None)["last_rank"]
         kept = ids.isin({*nodes, *left_out}) | (lowest == graph.graph["rank"]).to_numpy()
         return table.filter(ids[kept], "observation", inplace=False) if kept.any() else table
-    codes, names = pd.factorize(ids.map(lambda id_: sum_of.get(id_, id_)))
-    sums = scipy.sparse.csr_matrix((np.ones(len(ids)), (codes, np.arange(len(ids))))) @ table.matrix_data
-    sums = sums.sign() if np.ptp(table.matrix_data.data) == 0 else sums  # presence stays presence
-    return biom.Table(sums, list(names), table.ids())
+    return sum_features(table, [sum_of.get(id_, id_) for id_ in ids])
 
 
 def module_table(members: Members) -> biom.Table:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from q2_micronet.core.runtime import SERIAL
+from q2_micronet.core.study.columns import interpret
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.traits.members import Members, find_members
 
@@ -56,10 +57,12 @@ def _shares(members: Members) -> pd.DataFrame:
 
 
 def _measured(graph: nx.Graph, measurements: pd.DataFrame) -> pd.DataFrame:
-    """A node `column=level` gets all the levels of its column."""
+    """A node `column=level` gets all the levels of its column. The sheet may be turned."""
+    if measurements.index.isin(list(graph)).sum() > measurements.columns.isin(list(graph)).sum():
+        measurements = measurements.T.infer_objects()
     columns = {}
     for node in graph:
         names = [name for name in (node, str(node).partition("=")[0]) if name in measurements]
         if names:
-            columns[node] = measurements[names[0]]
+            columns[node] = interpret(measurements[names[0]], measured=True)
     return pd.DataFrame(columns, measurements.index)

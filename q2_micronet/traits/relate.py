@@ -1,6 +1,5 @@
 """Relates a network's modules to the columns of the sample metadata."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +7,9 @@ import pandas as pd
 
 from q2_micronet.core.edges import benjamini_hochberg
 from q2_micronet.core.runtime import Workers
-from q2_micronet.core.study.design import read_column, read_design
-from q2_micronet.core.study.limits import MIN_SAMPLES
+from q2_micronet.core.study.artefacts import belongs_to_groups
+from q2_micronet.core.study.columns import few_missing, levels, read_column, read_variable
+from q2_micronet.core.study.design import read_design
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.networks.taxonomy import labels
 from q2_micronet.traits.members import Members, module_scores
@@ -72,7 +72,7 @@ def relate_modules(
             f"These modules do not vary in the table, and were not tested: {name_some(constant)}."
         )
         scores = scores.drop(columns=constant)
-    columns = pd.DataFrame({name: _read_variable(metadata, name, samples) for name in variables})
+    columns = pd.DataFrame({name: read_variable(metadata, name, samples, MOST_LEVELS) for name in variables})
     terms = {name: _terms(columns[name]) for name in columns}
     if (count := sum(map(len, terms.values())) * scores.shape[1]) > MOST_TESTS:
         raise InputError(
@@ -80,12 +80,24 @@ def relate_modules(
             "variables, or raise min_module_size."
         )
     subjects, notes = _subjects(members, metadata, samples, subject_column)
+    # As in `infer`, the few samples without a value for a covariate are left out.
+    lacking = {name: np.isin(samples, few_missing(metadata, name, samples)) for name in covariates}
+    warnings += [
+        f"{some.sum():,} sample(s) have no value in {name!r}, and were left out: {name_some(samples[some])}."
+        for name, some in lacking.items()
+        if some.any()
+    ]
 
     def test(name: str) -> tuple[list[pd.DataFrame], list[str]]:
-        known = columns[name].notna().to_numpy()
         # A column may be a covariate of the others and a variable itself.
-        design = read_design(metadata, samples[known], [other for other in covariates if other != name], None)
+        others = [other for other in covariates if other != name]
+        known = ~np.any([columns[name].isna().to_numpy(), *(lacking[other] for other in others)], axis=0)
+        design = read_design(metadata, samples[known], others, None)
         units, adjusted, remarks = pd.factorize(subjects[known])[0], design.covariates, list(design.notes)
+        given = columns[name][known]
+        if pd.api.types.is_numeric_dtype(given) and belongs_to_groups(given.to_numpy(), units):
+            remarks.append(f"{name!r} has one value for each group of samples, so each group counts once.")
+            units = pd.factorize(given)[0]
         if units.max() + 1 < _FEWEST_SUBJECTS:
             remarks.append(
                 f"{name!r} is compared within {units.max() + 1} subject(s), and holds for these alone."
@@ -120,42 +132,11 @@ def relate_modules(
     return Relations(effects, _member_table(members, list(scores.columns)), scores, columns, notes, warnings)
 
 
-def _read_variable(metadata: pd.DataFrame, name: str, samples: np.ndarray) -> pd.Series:
-    """Return a column's value for each sample, which may be missing."""
-    read_column(metadata.filter([name]).notna() if name in metadata else metadata, name, samples)
-    column = metadata.loc[samples, name].replace([np.inf, -np.inf], np.nan)
-    values = column.dropna()
-    if len(values) < MIN_SAMPLES:
-        raise InputError(
-            f"Variable {name!r} has a value for {len(values)} sample(s), and needs {MIN_SAMPLES}."
-        )
-    if values.nunique() == 1:
-        raise InputError(f"Variable {name!r} is constant: it is {values.tolist()[0]!r} in every sample.")
-    if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float)
-    text = values[pd.to_numeric(values, errors="coerce").isna()]
-    if len(text) and values.nunique() - text.nunique() > max(text.nunique(), 3):
-        raise InputError(
-            f"Variable {name!r} has text among its numbers: {name_some(text.unique())}, in sample(s) "
-            f"{name_some(text.index)}. Replace it with a number, or leave the cell empty."
-        )
-    if values.nunique() > MOST_LEVELS:
-        raise InputError(
-            f"Variable {name!r} has {values.nunique():,} categories, and the limit is {MOST_LEVELS}."
-        )
-    return column
-
-
 def _terms(column: pd.Series) -> dict[str, np.ndarray]:
-    """Return a number as it is, or each category against the others. Of two, only the later is needed."""
+    """Return a number as it is, or each category against the others. Of two, only the high one is needed."""
     if pd.api.types.is_numeric_dtype(column):
         return {column.name: column.to_numpy()}
-    levels = sorted(
-        column.dropna().unique(), key=lambda level: re.sub(r"\d+", lambda n: n[0].zfill(20), str(level))
-    )
-    return {
-        f"{column.name}={level}": (column == level).to_numpy(float) for level in levels[len(levels) == 2 :]
-    }
+    return {f"{column.name}={level}": (column == level).to_numpy(float) for level in levels(column)}
 
 
 def _set_apart(values: np.ndarray, units: np.ndarray) -> int:

@@ -202,20 +202,26 @@ class TestExtraTables:
         assert graph.nodes["extra1:F0000"]["original_id"] == "F0000"
         assert graph.nodes["F0029"]["table"] == "main"
 
-    def test_different_samples_are_refused_unless_the_shared_ones_are_asked_for(self, as_table, table, fungi):
+    def test_every_sample_is_used_unless_the_shared_ones_are_asked_for(self, as_table, table, fungi):
         fungi[:, 0] = 0
-        extra = [as_table(fungi[:, :298])]
-        with pytest.raises(InputError, match=r"'S0298', 'S0299'.*shared_samples_only"):
-            infer(table, extra_tables=extra)
+        extra = [as_table(fungi[:, :200])]
+        graph = infer(table, extra_tables=extra, max_fdr=0.01)
+        assert graph.graph["n_samples"] == 300
+        assert [set(edge) for edge in graph.edges if "extra1" in str(edge)] == [
+            {"extra1:F0000", "main:F0005"}
+        ]
+        node = graph.nodes["extra1:F0000"]
+        assert (node["kind"], node["prevalence"]) == (
+            "taxon",
+            pytest.approx(np.mean(fungi[0, 1:200] > 0), abs=0.01),
+        )
         left_out = json.loads(infer(table, extra_tables=extra, shared_samples_only=True).graph["left_out"])
-        assert {o["reason"]: o["ids"] for o in left_out[:2]} == {
-            "not in every table": ["S0298", "S0299"],
-            "empty, in table 'extra1'": ["S0000"],
-        }
+        assert left_out[0]["reason"] == "missing or empty in 'extra1'"
+        assert left_out[0]["ids"] == [f"S{i:04}" for i in (0, *range(200, 300))]
 
     def test_an_error_names_the_table_or_the_method(self, as_table, table, fungi):
-        with pytest.raises(InputError, match=r"In table 'extra1'.*3 features.*`measurements`"):
-            infer(table, extra_tables=[as_table(fungi[:3] / fungi[:3].sum(axis=0).clip(1))])
+        with pytest.raises(InputError, match=r"In table 'extra1'.*3 features.*17 features .absent"):
+            infer(table, extra_tables=[as_table(fungi * (np.arange(20) < 3)[:, None] > 0)])
         with pytest.raises(InputError, match="cannot take 'extra_tables'"):
             infer(table, extra_tables=[as_table(fungi)], method="published")
 

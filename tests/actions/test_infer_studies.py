@@ -12,6 +12,7 @@ from qiime2.plugins import micronet
 
 from q2_micronet import infer
 from q2_micronet.errors import InputError
+from q2_micronet.networks.taxonomy import labels
 
 SAMPLES = pd.Index([f"S{i:04}" for i in range(300)], name="id")
 
@@ -95,6 +96,7 @@ class TestMeasurements:
         assert pairs(graph).items() >= expected.items()
         assert not any(u.startswith("diet") and v.startswith("diet") for u, v in graph.edges)
         assert (graph.nodes["dx"]["level"], graph.nodes["diet=fish"]["kind"]) == ("cancer", "variable")
+        assert [labels(graph)[node] for node in ("dx", "diet=fish", "ph")] == ["dx=cancer", "diet=fish", "ph"]
 
     @pytest.mark.parametrize("two_levels", [False, True])
     def test_no_hidden_factor_swallows_a_variable(self, as_table, hidden, rng, two_levels):
@@ -115,8 +117,16 @@ class TestMeasurements:
             ),
             ({"measurements": metadata(a=np.ones(300))}, "No column.*the same in every sample"),
             (
-                {"measurements": metadata(a=np.arange(300)).filter_ids(SAMPLES[1:])},
-                "in the measurements: 'S0000'",
+                {"measurements": qiime2.Metadata(pd.DataFrame({"a": range(300)}, SAMPLES + ".mzML"))},
+                "Only 0 of.*'S0000'.*'S0000.mzML'",
+            ),
+            (
+                {
+                    "measurements": qiime2.Metadata(
+                        pd.DataFrame({"a": range(300)}, SAMPLES.str.replace("S00", "s"))
+                    )
+                },
+                "100 sample.*'S0000' is 's00' there",
             ),
             ({"metadata": metadata(a=["x"] * 300), "variables": ["a"]}, "Variable 'a' is constant"),
             ({"metadata": metadata(a=["old", *map(str, range(299))]), "variables": ["a"]}, "'a' has 'old'"),
@@ -173,6 +183,20 @@ class TestLineages:
         assert set(infer(stacked, rank="genus")) == set(higher[2].index)
         with pytest.raises(InputError, match="No feature has a known genus"):
             infer(table, rank="genus")
+
+    @pytest.mark.parametrize("unnamed", ["G_unclassified", ""])
+    def test_stacked_ranks_may_have_unclassified_levels(self, table, unnamed):
+        ids = [f"k__B|f__F{j // 8}|g__G{j // 2:02}|s__{f'S{j}' if j % 2 else unnamed}" for j in range(40)]
+        ids[:2] = [f"k__B|f__F0|g__{unnamed}|s__{name}" for name in (unnamed, "S1")]
+        species = pd.DataFrame(table.matrix_data.toarray(), ids, SAMPLES)
+        genera = species.groupby(lambda name: name.rpartition("|")[0]).sum()
+        frame = pd.concat([genera, species])
+        stacked = biom.Table(frame.to_numpy(), frame.index, SAMPLES)
+
+        with pytest.raises(InputError, match="stacks several ranks"):
+            infer(stacked)
+        assert set(infer(stacked, rank="genus")) == set(genera.index)
+        assert set(infer(stacked, rank="species")) == set(ids)
 
     def test_each_extra_table_takes_its_own_taxonomy(self, table, taxonomy, as_table, rng):
         fungi = as_table(sequence(rng.normal(size=(20, 300)), rng))

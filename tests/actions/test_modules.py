@@ -85,6 +85,9 @@ def test_the_given_table_is_matched_among_several_and_measurements():
 
 
 def test_subnetworks_and_cohesion_follow_their_definitions(table, network):
+    counts = table.matrix_data.toarray()
+    counts[25] += counts.sum(axis=0).max() - counts.sum(axis=0)  # at one depth, no reads are dropped
+    table = biom.Table(counts, TAXA, SAMPLES)
     found = describe_samples(table, network)
     network.remove_edge("t28", "t29")
     for sample, counts in table.to_dataframe(dense=True).items():
@@ -104,6 +107,27 @@ def test_subnetworks_and_cohesion_follow_their_definitions(table, network):
         assert found.loc[sample, list(expected)].to_dict() == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("as_shares", [False, True])
+def test_subnetworks_do_not_follow_depth(as_shares):
+    rng, depth = np.random.default_rng(0), np.tile([300, 3000], 40)
+    shares = rng.lognormal(rng.normal(0, 2, 30), 1, (80, 30))
+    counts = rng.multinomial(depth, shares / shares.sum(axis=1, keepdims=True)).T
+    table = biom.Table(counts / depth if as_shares else counts, TAXA, SAMPLES)
+    found = describe_samples(table, nx.path_graph(TAXA)).filter(like="subnetwork")
+    assert np.corrcoef((counts > 0).sum(axis=0), depth)[0, 1] > 0.7
+    assert found.shape[1] == 6 and found.corrwith(pd.Series(depth, SAMPLES)).abs().max() < 0.3
+    assert "subnetwork_nodes" not in describe_samples(table.pa(), nx.path_graph(TAXA))
+
+
+def test_columns_are_read_as_infer_reads_them(effects, frame):
+    frame["coded"] = frame["ph"].mask(np.arange(80) < 5, -999)
+    frame["dx"] = frame["sick"].map({"no": "control", "yes": "CRC"})
+    found = effects("coded", "dx")
+    assert found.loc[("module_1", "coded"), "samples"] == 75
+    assert found.loc[("module_2", "dx=CRC"), "effect"] < -0.3
+    assert set(effects("dx", covariates=["coded"])["samples"]) == {75}
+
+
 def test_properties_view_as_metadata_with_what_inference_found(table, network, frame):
     network.graph.update(
         samples=json.dumps(SAMPLES[2::-1]), factor_scores="[[0.5, 1.5, 2.5]]", sample_groups="[0, 0, -1]"
@@ -114,7 +138,7 @@ def test_properties_view_as_metadata_with_what_inference_found(table, network, f
     assert found["factor_1"].dropna().to_dict() == {"000": 2.5, "001": 1.5, "002": 0.5}
     assert found["sample_group"].dropna().tolist() == ["alone_2", "group_0", "group_0"]
     assert found["module_1"].corr(frame["ph"]) > 0.7
-    assert found.loc["empty"].dropna().eq(0).all()
+    assert found.loc["empty"].isna().all()
 
 
 def test_a_module_table_has_the_type_of_its_input(table, network):
@@ -154,7 +178,8 @@ def test_two_subjects_are_compared_within_but_not_with_each_other(effects, frame
     ("values", "message"),
     [
         ([1.0] * 80, "'x' is constant"),
-        ([*map(str, range(79)), "n.d."], "text among its numbers: 'n.d.', in sample.s. '079'"),
+        ([*map(str, range(79)), "old"], "'old' for sample '079'"),
+        (np.repeat([6.123, 7.456], 40), "each group counts once"),
         ([1.0, 2.0] + [np.nan] * 78, "has a value for 2 sample"),
         ([f"s{i}" for i in range(80)], "80 categories"),
         (["a"] * 79 + ["b"], "sets under 3 samples"),

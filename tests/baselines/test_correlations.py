@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from q2_micronet.baselines import mena, pearson, sparcc, spearman
 from q2_micronet.core.edges import benjamini_hochberg
 from q2_micronet.core.runtime import SERIAL
-from q2_micronet.core.study.table import prepare
+from q2_micronet.core.study import prepare_table
 
 
 def run(method, table, **options):
-    return method.estimate(prepare(table, 0), np.random.default_rng(0), SERIAL, **options)
+    return method.estimate(prepare_table(table, 0), np.random.default_rng(0), SERIAL, **options)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_a_feature_with_a_constant_share_correlates_with_nothing(as_table):
 
 def test_sparcc_agrees_with_fastspar(shared, public_table):
     table = public_table("sparcc/fake_data.tsv")
-    edges, ids = run(sparcc, table), prepare(table, 0).feature_ids
+    edges, ids = run(sparcc, table), prepare_table(table, 0).feature_ids
     reference = pd.read_table(shared / "data" / "sparcc" / "fake_data_cor.tsv", index_col=0).rename(index=str)
     assert np.abs(edges.weight - reference.loc[ids, ids].values[edges.source, edges.target]).mean() < 0.02
 

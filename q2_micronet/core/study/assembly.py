@@ -1,4 +1,4 @@
-"""Puts tables, measurements and metadata together on the samples that all of them can use."""
+"""Puts tables, measurements and metadata together on the samples of the main table."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,8 +10,17 @@ import pandas as pd
 
 from q2_micronet.core.study.columns import few_missing
 from q2_micronet.core.study.design import read_design
-from q2_micronet.core.study.limits import require_size
-from q2_micronet.core.study.measurements import read_measurements, read_variables
+from q2_micronet.core.study.limits import MAX_CELLS, require_size
+from q2_micronet.core.study.lineages import without_strata
+from q2_micronet.core.study.measurements import (
+    Sheet,
+    as_measurements,
+    prepare_measurements,
+    read_sheet,
+    read_variables,
+)
+from q2_micronet.core.study.samples import require_overlap
+from q2_micronet.core.study.scale import has_depth, is_closed
 from q2_micronet.core.study.study import MAIN_TABLE, Study
 from q2_micronet.core.study.table import Omission, PreparedTable, SparseTable
 from q2_micronet.errors import InputError, name_some
@@ -41,36 +50,96 @@ def prepare_study(
     covariates, variables = covariates or [], variables or []
     if both := [name for name in variables if name in (*covariates, subject_column)]:
         raise InputError(f"{name_some(both)} cannot be both a variable and adjusted for. Choose one.")
-    read: list[SparseTable] = []
-    for table, name in zip(tables, names, strict=True):
-        with _naming(name, len(tables)):
-            read.append(SparseTable.of(table, name, may_be_measurements=bool(read)))
+    with _naming(names[0], len(tables)):
+        main = _read_table(tables[0], names[0])
+    samples = set(main.sample_ids)
+    extras = dict(zip(names[1:], tables[1:], strict=True))
+    others = [_read_extra(table, name, samples) for name, table in extras.items()]
+    if measurements is not None:
+        others.append(_read_measurements(measurements, samples))
 
-    samples, left_out = _shared_samples(read, measurements, shared_samples_only)
-    for table in read:
-        for omission in table.unusable_samples(samples):
-            left_out.append(_in_table(omission, table.name, len(tables)))
-            samples -= set(omission.ids)
+    left_out = [_in_table(omission, main.name, len(tables)) for omission in main.unusable_samples(samples)]
+    for other in others if shared_samples_only else []:
+        if lacking := samples.difference(_usable(other, samples), *(omission.ids for omission in left_out)):
+            left_out.append(
+                Omission("samples", f"missing or empty in {other.name!r}", tuple(sorted(lacking)))
+            )
+    samples = samples.difference(*(omission.ids for omission in left_out))
     for name in dict.fromkeys([*covariates, *filter(None, [time_column])]):
         if len(missing := few_missing(metadata, name, np.array(sorted(samples), dtype=object))):
             left_out.append(Omission("samples", f"no value in column {name!r}", tuple(missing)))
             samples -= set(missing)
 
-    prepared: list[PreparedTable] = []
-    for table in read:
-        with _naming(table.name, len(tables)):
-            part = table.prepare(min_prevalence, samples, tuple(left_out), each)
-        own = tuple(_in_table(omission, table.name, len(tables)) for omission in part.left_out)
-        prepared.append(replace(part, left_out=own if prepared else (*left_out, *own)))
-    sample_ids = prepared[0].sample_ids
-    if measurements is not None:
-        prepared.append(read_measurements(measurements, sample_ids, min_prevalence))
+    def prepare(table: SparseTable, among: set[str]) -> PreparedTable:
+        with _naming(table.name, len(tables) + (table is not main)):
+            part = table.prepare(min_prevalence, among, tuple(left_out), each)
+        return replace(part, left_out=tuple(_in_table(own, table.name, len(tables)) for own in part.left_out))
+
+    taxa = prepare(main, samples)
+    prepared = [replace(taxa, left_out=(*left_out, *taxa.left_out))]
+    design = read_design(metadata, taxa.sample_ids, covariates, subject_column, time_column)
+    for other in others:
+        usable = _usable(other, samples)
+        if isinstance(other, Sheet):
+            part = prepare_measurements(other, taxa, design, min_prevalence)
+        else:
+            part = prepare(other, usable)
+            part = part if usable == samples else as_measurements(part, taxa)
+        if lacking := samples - usable:
+            note = (
+                f"{len(lacking):,} sample(s) are missing or empty in {other.name!r}, and count for the rest "
+                f"alone: {name_some(sorted(lacking))}."
+            )
+            part = replace(part, notes=(*part.notes, note))
+        prepared.append(part)
     if variables:
-        prepared.append(read_variables(metadata, variables, sample_ids))
-    study = Study(tuple(prepared), read_design(metadata, sample_ids, covariates, subject_column, time_column))
+        prepared.append(read_variables(metadata, variables, taxa, design))
+    study = Study(tuple(prepared), design)
     if len(prepared) > 1:
         require_size(study.shape(), "A network of several tables")
     return study
+
+
+def prepare_table(table: biom.Table, min_prevalence: float) -> PreparedTable:
+    """Prepare a lone table, with its values in an array."""
+    return prepare_study([table], min_prevalence).tables[0].dense()
+
+
+def _read_table(table: biom.Table, name: str) -> SparseTable:
+    totals = without_strata(table)
+    read = SparseTable.of(totals, name)
+    note = "The table lists HUMAnN's strata, which are parts of its totals. Only the totals were used."
+    return read if totals is table else replace(read, notes=(*read.notes, note))
+
+
+def _read_extra(table: biom.Table, name: str, samples: set[str]) -> SparseTable | Sheet:
+    """Read a table as abundances if its samples have a depth, and else as measurements."""
+    require_overlap(samples, table.ids(), f"table {name!r}")
+    with _naming(name, 2):
+        totals = without_strata(table)
+        if has_depth(totals.matrix_data.tocsr()):
+            return _read_table(table, name)
+        require_size(totals.shape, "A table of measurements", max_cells=MAX_CELLS)
+    note = f"Table {name!r} shows no sequencing depth, so it was read as `measurements` are."
+    return replace(read_sheet(totals.to_dataframe(dense=True).T, name, samples), notes=(note,))
+
+
+def _read_measurements(frame: pd.DataFrame, samples: set[str]) -> SparseTable | Sheet:
+    """Read a sheet as measurements, unless its columns are shares of each sample's total."""
+    sheet = read_sheet(frame, "measurements", samples)
+    values = sheet.numbers.fillna(0).to_numpy().T
+    if not is_closed(values):
+        return sheet
+    table = SparseTable.of(biom.Table(values, sheet.numbers.columns, sheet.numbers.index), sheet.name)
+    note = "The measurements have the same total in every sample, so they were read as shares of it."
+    return replace(table, notes=(*table.notes, note), kind="measurement")
+
+
+def _usable(table: SparseTable | Sheet, samples: set[str]) -> set[str]:
+    if isinstance(table, Sheet):
+        return samples.intersection(table.numbers.dropna(how="all").index)
+    unusable = table.unusable_samples(samples)
+    return samples.intersection(table.sample_ids).difference(*(omission.ids for omission in unusable))
 
 
 def _names(given: list[str] | None, count: int) -> list[str]:
@@ -87,23 +156,6 @@ def _names(given: list[str] | None, count: int) -> list[str]:
             f"be empty, but they are {name_some(names)}."
         )
     return names
-
-
-def _shared_samples(
-    tables: list[SparseTable], measurements: pd.DataFrame | None, shared_only: bool
-) -> tuple[set[str], list[Omission]]:
-    """Return the samples that are in every table. Measurements, like any metadata, may list more."""
-    listed = [set(table.sample_ids) for table in tables]
-    shared = set.intersection(*listed, *([] if measurements is None else [set(measurements.index)]))
-    unmatched = sorted(set.union(*listed) - shared)
-    where = "in every table" + ("" if measurements is None else " and in the measurements")
-    if unmatched and not (shared_only and shared):
-        advice = "Set `shared_samples_only` to use just those." if shared else "Check their sample IDs."
-        raise InputError(
-            f"{len(unmatched):,} sample(s) are not {where}: {name_some(unmatched)}. The tables have "
-            f"{len(shared):,} in common. {advice}"
-        )
-    return shared, [Omission("samples", f"not {where}", tuple(unmatched))] if unmatched else []
 
 
 def _in_table(omission: Omission, name: str, tables: int) -> Omission:

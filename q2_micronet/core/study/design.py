@@ -12,6 +12,10 @@ from q2_micronet.errors import InputError
 
 _SAMPLES_A_BEND = 60
 _MOST_BENDS = 5
+# Numbers may be codes, such as batches 1 to 12. A term for each value fits those and any curve alike, so it
+# is used wherever each value has this many samples on average: fewer if the numbers count up from 0 or 1.
+_SAMPLES_A_VALUE, _SAMPLES_A_CODE = 10, 4
+_MOST_CODES = 50
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ def read_design(
 
 
 def _with_covariate(design: Design, column: pd.Series, covariates: list[str]) -> Design:
-    if pd.api.types.is_numeric_dtype(column):
+    if pd.api.types.is_numeric_dtype(column) and not _may_be_codes(column):
         bends = min(len(column) // (_SAMPLES_A_BEND * max(len(covariates) // 3, 1)) + 1, _MOST_BENDS)
         if column.nunique() > bends + 2:
             return design.given(_curve(column, bends * (len(column) >= 3 * MIN_SAMPLES)))
@@ -99,7 +103,7 @@ def _with_covariate(design: Design, column: pd.Series, covariates: list[str]) ->
     if len(values) == len(column):
         raise InputError(
             f"Covariate {column.name!r} has a different value for every sample, so adjusting for it would "
-            "leave nothing. If it is meant as a number, remove the text from the column."
+            "leave nothing. If it is meant as a number, remove the text; write dates as 2021-03-04."
         )
     if design.covariates.shape[1] + len(values) > MAX_COVARIATE_TERMS:
         raise InputError(
@@ -107,6 +111,12 @@ def _with_covariate(design: Design, column: pd.Series, covariates: list[str]) ->
             f"{MAX_COVARIATE_TERMS:,}. If it names subjects, give it as `subject_column`."
         )
     return design.within(codes)
+
+
+def _may_be_codes(column: pd.Series) -> bool:
+    count = column.nunique()
+    counts_up = column.isin(range(count + 1)).all()
+    return count <= min(len(column) / (_SAMPLES_A_CODE if counts_up else _SAMPLES_A_VALUE), _MOST_CODES)
 
 
 def _curve(column: pd.Series, bends: int) -> np.ndarray:

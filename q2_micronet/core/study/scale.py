@@ -35,29 +35,30 @@ def _some_samples(matrix: scipy.sparse.csr_matrix) -> np.ndarray:
 
 def _log_scale(values: np.ndarray) -> str | None:
     """Name the logarithm that was taken of `values`, if one was; refuse one that cannot be undone."""
-    if (
-        not values.size
-        or values.max() <= 1
-        or np.array_equal(values, np.rint(values))
-        or values.sum(axis=0).std() < 0.01 * values.sum(axis=0).mean()
-    ):
+    if not values.size or values.max() <= 1 or np.array_equal(values, np.rint(values)):
         return None
-    fits = {name: _unevenness(np.expm1(values * base)) for name, base in _LOGS.items()}
-    best = min(fits, key=fits.__getitem__)
-    if fits[best] < min(0.05, _unevenness(values) / 2):
-        return best
-    # Abundances span orders of magnitude within a sample, and their logs do not.
-    spans = values.max(axis=0) / np.nanmedian(np.where(values > 0, values, np.nan), axis=0)
-    if (
-        not has_fixed_total(values)
-        and np.median(np.count_nonzero(values, axis=0)) >= 20
-        and np.median(spans) < 3.5
-    ):
+    if log := _known_log(values):
+        return log
+    if _look_logged(values):
         raise InputError(
             f"The values look log-scaled: the largest is {values.max():.3g}, and those of a sample differ "
             "little. The logarithm could not be undone. Give the counts or proportions that they came from."
         )
     return None
+
+
+def _known_log(values: np.ndarray) -> str | None:
+    fits = {name: _unevenness(np.expm1(values * base)) for name, base in _LOGS.items()}
+    best = min(fits, key=fits.__getitem__)
+    return best if fits[best] < min(0.05, _unevenness(values) / 2) else None
+
+
+def _look_logged(values: np.ndarray) -> bool:
+    """Abundances span orders of magnitude within a sample, and their logs do not."""
+    if not 1 < values.max() < _LARGEST_LOG or np.array_equal(values, np.rint(values)) or _are_shares(values):
+        return False
+    spans = values.max(axis=0) / np.nanmedian(np.where(values > 0, values, np.nan), axis=0)
+    return bool(np.median(np.count_nonzero(values, axis=0)) >= 20 and np.median(spans) < 3.5)
 
 
 def _unevenness(values: np.ndarray) -> float:
@@ -69,11 +70,19 @@ def _unevenness(values: np.ndarray) -> float:
     return float(min(totals.std() / totals.mean(), *misses, 1))
 
 
-def has_fixed_total(values: np.ndarray) -> bool:
-    """Say whether the samples sum to about one number, or to at most 1 or 100 as filtered shares do."""
+def _are_shares(values: np.ndarray) -> bool:
+    """Say whether the samples sum to at most 1 or 100, and mostly near it, as filtered shares do."""
     totals = values.sum(axis=0)
-    shares = any(0.5 * whole < np.median(totals) and totals.max() < 1.002 * whole for whole in (1, 100))
-    return shares or bool(totals.std() < 0.01 * totals.mean())
+    return any(0.5 * whole < np.median(totals) and totals.max() < 1.002 * whole for whole in (1, 100))
+
+
+def is_closed(values: np.ndarray) -> bool:
+    """Say whether abundances were divided by each sample's total, which then varies far less than they do."""
+    values = values[:, values.any(axis=0)]
+    if len(values) < MIN_FEATURES or not values.size or values.min() < 0 or _look_logged(values):
+        return False
+    totals = values.sum(axis=0)
+    return bool(totals.std() < min(0.003 * totals.mean(), 0.1 * np.sqrt(values.var(axis=1).sum())))
 
 
 def _without_floor(values: np.ndarray) -> np.ndarray | None:
@@ -101,12 +110,12 @@ def _without_floor(values: np.ndarray) -> np.ndarray | None:
 def has_depth(matrix: scipy.sparse.csr_matrix) -> bool:
     """Say whether a table's samples are shares of a whole, as reads are and concentrations are not."""
     values = _some_samples(matrix)
-    if (
-        not values.size
-        or values.sum(axis=0).std() < 0.01 * values.sum(axis=0).mean()
-        or values.max() == values[values > 0].min()
-    ):
+    if not (matrix.data >= 0).all():
+        return False
+    if not values.size or values.max() == values[values > 0].min() or is_closed(values):
         return True
+    if _look_logged(values):
+        return _known_log(values) is not None
     if np.array_equal(values, np.rint(values)) and len(values) >= 20 and np.any(values == 1):
         return True
     if len(values) < MIN_FEATURES or not (np.array_equal(values, np.rint(values)) or len(values) >= 20):

@@ -81,8 +81,14 @@ class Study:
         )
         return table, attributes | {
             "table": self.per_feature([t.name for t in self.tables]).tolist(),
-            "kind": self.per_feature(["taxon" if t.composition else t.scale for t in self.tables]).tolist(),
+            "kind": self.per_feature([t.node_kind() for t in self.tables]).tolist(),
             "original_id": [id_ for t in self.tables for id_ in t.feature_ids],
-            "prevalence": np.concatenate([t.prevalence() for t in self.tables]).tolist(),
-            "mean_abundance": np.concatenate([t.mean_abundance() for t in self.tables]).tolist(),
+            "prevalence": [
+                x for t in self.tables for x in t.attributes.get("prevalence", t.prevalence().tolist())
+            ],
+            "mean_abundance": [
+                x
+                for t in self.tables
+                for x in t.attributes.get("mean_abundance", t.mean_abundance().tolist())
+            ],
         }

@@ -19,7 +19,7 @@ from q2_micronet.core.study.limits import (
     MOST_SAMPLES_AT_ONCE,
     require_size,
 )
-from q2_micronet.core.study.scale import has_depth, restore
+from q2_micronet.core.study.scale import restore
 from q2_micronet.errors import InputError
 
 # A sample is too shallow to say anything with under this many reads and this share of the median.
@@ -53,6 +53,11 @@ class PreparedTable:
     name: str = "main"
     notes: tuple[str, ...] = ()
     attributes: dict[str, list] = field(default_factory=dict)  # for the network to store of each feature
+    kind: str = ""  # what the features are, where the scale does not say
+
+    def node_kind(self) -> str:
+        """Return "taxon", "measurement" or "variable"."""
+        return self.kind or ("taxon" if self.composition else self.scale)
 
     @property
     def composition(self) -> bool:
@@ -86,6 +91,12 @@ class PreparedTable:
         """Return each taxon's mean share of a sample."""
         return np.where(self.scale == "abundance", self.values @ (1 / self.totals) / len(self.totals), np.nan)
 
+    def dominance(self) -> np.ndarray:
+        """Return each sample's Simpson index, by which it can be known in another version of the table."""
+        if scipy.sparse.issparse(self.values):
+            return np.asarray(self.values.power(2).sum(axis=0)).ravel() / self.totals**2
+        return np.einsum("ji,ji->i", self.values, self.values) / self.totals**2
+
     def require_counts(self, method: str) -> None:
         """Refuse proportions and other fractions on behalf of a method that models counts."""
         fractions = np.argwhere(self.values % 1 != 0)
@@ -114,19 +125,17 @@ class SparseTable:
     scale: str
     name: str
     notes: tuple[str, ...]
+    kind: str = ""
 
     @classmethod
-    def of(cls, table: biom.Table, name: str = "main", may_be_measurements: bool = False) -> "SparseTable":
-        """Check `table`. If it `may_be_measurements`, it is read as such unless its samples have a depth."""
+    def of(cls, table: biom.Table, name: str = "main") -> "SparseTable":
+        """Check `table`, and undo a logarithm or a pseudocount."""
         features, samples = (table.ids(axis).astype(str).astype(object) for axis in ("observation", "sample"))
         matrix = scipy.sparse.csr_matrix(table.matrix_data, dtype=np.float64)
         if matrix.nnz and not 0 < matrix.data.min() <= matrix.data.max() < np.inf:
             _check_values(matrix, features, samples)
             matrix = matrix.copy()
             matrix.eliminate_zeros()
-        if may_be_measurements and not has_depth(matrix):
-            note = f"Table {name!r} shows no sequencing depth, so it was read as `measurements` are."
-            return cls(matrix, features, samples, np.ones(len(samples)), "measurement", name, (note,))
         matrix, scale, notes = restore(matrix)
         return cls(matrix, features, samples, np.ones(len(features)) @ matrix, scale, name, notes)
 
@@ -153,11 +162,7 @@ class SparseTable:
         self._check_size(len(rows), len(columns), others + left_out)
 
         rows, order = rows[np.argsort(self.feature_ids[rows])], np.argsort(self.sample_ids[columns])
-        if (
-            len(order) > MOST_SAMPLES_AT_ONCE
-            and len(rows) * len(order) > MOST_DENSE_CELLS
-            and self.scale != "measurement"
-        ):
+        if len(order) > MOST_SAMPLES_AT_ONCE and len(rows) * len(order) > MOST_DENSE_CELLS:
             values = matrix[rows].tocsc()[:, order]
         else:
             values = np.empty((len(rows), len(order)))
@@ -169,7 +174,14 @@ class SparseTable:
             list(each(fill, range(0, len(rows), _ROWS_AT_ONCE)))
         axes = self.feature_ids[rows], self.sample_ids[columns[order]]
         return PreparedTable(
-            values, *axes, self.totals[columns[order]], left_out, self.scale, self.name, self.notes
+            values,
+            *axes,
+            self.totals[columns[order]],
+            left_out,
+            self.scale,
+            self.name,
+            self.notes,
+            kind=self.kind,
         )
 
     def _check_size(self, n_features: int, n_samples: int, left_out: tuple[Omission, ...]) -> None:
@@ -178,26 +190,19 @@ class SparseTable:
             f"{len(self.feature_ids):,} and {len(self.sample_ids):,}. Left out: "
             f"{'; '.join(map(str, left_out)) or 'nothing'}."
         )
-        least = 1 if self.scale == "measurement" else MIN_FEATURES
-        if n_features < least or n_samples < MIN_SAMPLES:
-            advice = " If they are no taxa, give them as `measurements`." * (len(self.feature_ids) < least)
+        if n_features < MIN_FEATURES or n_samples < MIN_SAMPLES:
+            advice = " If they are no taxa, give them as `measurements`." * (
+                len(self.feature_ids) < MIN_FEATURES
+            )
             raise InputError(
-                f"A network needs at least {least} features and {MIN_SAMPLES} samples, but {sizes}{advice}"
+                f"A network needs at least {MIN_FEATURES} features and {MIN_SAMPLES} samples, but "
+                f"{sizes}{advice}"
             )
         if n_features > MAX_FEATURES or n_samples > MAX_SAMPLES:
             raise InputError(
                 f"The limit is {MAX_FEATURES:,} features and {MAX_SAMPLES:,} samples after filtering, but "
                 f"{sizes} Raise min_prevalence, set `rank`, or use `qiime feature-table filter-features`."
             )
-
-
-def prepare(table: biom.Table, min_prevalence: float) -> PreparedTable:
-    """Check a lone table, and leave out what carries no information."""
-    read = SparseTable.of(table)
-    unusable = read.unusable_samples(set(read.sample_ids))
-    samples = set(read.sample_ids).difference(*(omission.ids for omission in unusable))
-    prepared = read.prepare(min_prevalence, samples, unusable)
-    return replace(prepared.dense(), left_out=unusable + prepared.left_out)
 
 
 def table_from_array(values: Any) -> biom.Table:

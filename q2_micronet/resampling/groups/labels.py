@@ -1,6 +1,5 @@
 """Reads the metadata column that says which group each sample is in."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from q2_micronet.core.study import Study
-from q2_micronet.core.study.columns import read_column
+from q2_micronet.core.study.columns import natural_order, read_column
 from q2_micronet.core.study.limits import MIN_SAMPLES
 from q2_micronet.core.study.table import Omission, PreparedTable
 from q2_micronet.errors import InputError, name_some
@@ -17,7 +16,6 @@ MAX_GROUPS = 10
 MIN_GROUP_SAMPLES = 4
 _RANGES = 3
 _MOST_SAMPLES = 0.5
-_NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ def read_groups(metadata: pd.DataFrame, name: str, sample_ids: np.ndarray) -> Gr
         names = [" to ".join(written[list(pair)].unique()) for pair in ends]
         groups = Groups(name, names, codes, ranks if len(counts) > 2 else None)
     else:
-        names = sorted(column.unique(), key=_natural)
+        names = sorted(column.unique(), key=natural_order)
         groups = Groups(name, names, pd.Index(names).get_indexer(column))
     if not 2 <= len(names) <= MAX_GROUPS:
         raise InputError(
@@ -57,13 +55,6 @@ def read_groups(metadata: pd.DataFrame, name: str, sample_ids: np.ndarray) -> Gr
             f"fewer: {name_some(small)}. Merge them, or drop them with `qiime feature-table filter-samples`."
         )
     return groups
-
-
-def _natural(name: str) -> tuple:
-    """Sort numbers within text by their value, as in "<1", "1–5", "6–11", "12+" and ">20"."""
-    parts = _NUMBER.split(name.lstrip("<≤>≥= ").casefold())
-    side = name.startswith((">", "≥")) - name.startswith(("<", "≤"))
-    return [(float(part), side) if k % 2 else part for k, part in enumerate(parts)], name
 
 
 def read_study(

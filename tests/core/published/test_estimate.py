@@ -6,8 +6,7 @@ from sklearn.metrics import roc_auc_score
 
 from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import workers
-from q2_micronet.core.study import prepare_study
-from q2_micronet.core.study.table import prepare
+from q2_micronet.core.study import prepare_study, prepare_table
 from q2_micronet.errors import InputError
 
 
@@ -65,7 +64,7 @@ def test_accuracy_on_the_papers_simulation(shared):
     for case in (shared / "yardstick" / "cases").glob("paper_*_500"):
         table = biom.load_table(str(case / "counts.tsv"))
         truth = {frozenset(pair) for pair in pd.read_table(case / "truth.tsv")[["source", "target"]].values}
-        edges, ids = estimate(table), prepare(table, 0.1).feature_ids
+        edges, ids = estimate(table), prepare_table(table, 0.1).feature_ids
         true = [frozenset(pair) in truth for pair in zip(ids[edges.source], ids[edges.target], strict=True)]
         areas.append(roc_auc_score(true, edges.score))
     assert np.mean(areas) >= 0.70
