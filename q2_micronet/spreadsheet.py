@@ -1,12 +1,13 @@
 """Tables meant for a spreadsheet, in which no text can run as a formula."""
 
+import re
 from os import PathLike
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_FORMULA = re.compile(r"(?!-[0-9]+\Z)\s*[=+\-@]")  # a negative whole number is none
 
 
 def write_tsv(frame: "pd.DataFrame", path: str | PathLike) -> None:
@@ -20,4 +21,4 @@ def write_tsv(frame: "pd.DataFrame", path: str | PathLike) -> None:
 
 
 def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

@@ -1,5 +1,9 @@
+import json
+
+import networkx as nx
 import pandas as pd
 
+from q2_micronet import visualize
 from q2_micronet.spreadsheet import write_tsv
 
 
@@ -13,3 +17,11 @@ def test_text_is_never_a_formula_and_the_rest_is_kept(tmp_path):
     assert set(read["kind"]) == {"'=k"}
     assert set(read["weight"]) == {"-0.5"}
     assert frame["=name"].tolist() == names
+
+
+def test_no_download_of_the_network_page_holds_a_formula(tmp_path):
+    samples = json.dumps(["=1+1", "-3", "-3+1"])
+    network = nx.Graph([("a", "b")], samples=samples, factor_scores="[[-1.5, 0, 2]]")
+    visualize(tmp_path, network)
+    for name in ("samples.tsv", "sample-metadata.tsv"):
+        assert pd.read_table(tmp_path / name, dtype=str).iloc[:, 0].tolist() == ["'=1+1", "-3", "'-3+1"]

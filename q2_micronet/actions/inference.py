@@ -16,6 +16,7 @@ from q2_micronet.core.edges import Edges
 from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.study import Study, prepare_study
 from q2_micronet.core.study.lineages import at_rank, number_lineages
+from q2_micronet.core.study.samples import require_other_samples
 from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.networks.ranks import ranks_of
@@ -136,6 +137,7 @@ class Inference(SimpleNamespace):
             raise InputError(
                 "The prior network is directed. Give one that `infer` made, or an undirected one."
             )
+        require_other_samples(study.tables[0], self.prior.graph)
         nodes, known = topology_of(by_feature(self.prior))
         rows = pd.Index(study.feature_ids()).get_indexer(nodes)
         if (rows < 0).all():

@@ -16,6 +16,7 @@ from q2_micronet.networks.roles import CONNECTOR_PI, HUB_ZI
 from q2_micronet.networks.taxonomy import RANKS, feature_keys, labels
 from q2_micronet.networks.topology import selected_edges, shape_of
 from q2_micronet.reports.page import write_page
+from q2_micronet.spreadsheet import write_tsv
 from q2_micronet.traits.observations import Observations
 from q2_micronet.traits.samples import found_by_inference
 
@@ -97,8 +98,8 @@ def write_network_page(
     }
     downloads = {"nodes.tsv": nodes, "edges.tsv": edges, "properties.tsv": properties}
     write_page(output_dir, "network", "Microbial network", data, downloads | {"samples.tsv": samples})
-    if samples.shape[1] > 1:  # again for QIIME 2, which needs every ID exactly as it is
-        samples.to_csv(Path(output_dir) / "sample-metadata.tsv", sep="\t", index=False)
+    if samples.shape[1] > 1:
+        write_tsv(samples, Path(output_dir) / "sample-metadata.tsv")
 
 
 def metadata_by_node(graph: nx.Graph, metadata: pd.DataFrame) -> pd.DataFrame:

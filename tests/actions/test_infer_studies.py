@@ -237,3 +237,12 @@ class TestLineages:
     def test_a_prior_about_other_features_is_refused(self, table):
         with pytest.raises(InputError, match="none of the table's features"):
             infer(table, prior=nx.Graph([("a", "b")]))
+
+    def test_a_prior_from_the_same_samples_is_refused_even_if_they_were_rarefied(self, table):
+        rarefied = table.subsample(int(table.sum("sample").min()), seed=0)
+        with pytest.raises(InputError, match="300 of these very samples"):
+            infer(table, prior=infer(rarefied))
+
+    def test_a_prior_from_other_samples_may_have_the_same_ids(self, table):
+        others = biom.Table(table.matrix_data[:, ::-1], table.ids("observation"), table.ids())
+        assert infer(table, prior=infer(others)).graph["n_samples"] == 300

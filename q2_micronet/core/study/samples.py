@@ -1,12 +1,14 @@
 """Matches the samples of the main table with those of other inputs, and says why they do not match."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from q2_micronet.core.study.limits import MIN_SAMPLES
+from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError, name_some
 
 # The samples' dominance agrees at least this well between two versions of one table, filtered or rarefied.
@@ -42,12 +44,15 @@ def require_overlap(samples: set[str], listed: Iterable[str], what: str) -> None
         )
 
 
-def require_other_samples(own: pd.Series, prior: pd.Series) -> None:
-    """Refuse a prior network that was inferred from these samples, given each one's dominance in both.
+def require_other_samples(table: PreparedTable, recorded: Mapping[str, str]) -> None:
+    """Refuse a prior network, of which these are the graph attributes, if it was inferred from these samples.
 
-    IDs alone do not tell, since two studies may both number their samples from 1. They must do for a
-    network that records no dominance.
+    IDs alone do not tell, since two studies may both number their samples from 1, so the samples' dominance
+    must agree too, if the network records it.
     """
+    own = pd.Series(table.dominance(), table.sample_ids)
+    ids, dominance = (json.loads(recorded.get(name, "[]")) for name in ("samples", "sample_dominance"))
+    prior = pd.Series(dominance or np.nan, ids, dtype=float)
     shared = own.index.intersection(prior.index)
     if len(shared) < MIN_SAMPLES:
         return
