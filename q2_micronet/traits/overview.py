@@ -33,6 +33,9 @@ class Overview:
     # For each column of `hidden`, the metadata's columns and their shares of variance; None without metadata.
     matches: dict[str, dict[str, float]] | None
     unlisted: list[str]  # the samples that the metadata lacks
+    # For each factor whose closest column is categorical, the `size` and `mean` score of each of its levels.
+    levels: dict[str, pd.DataFrame]
+    between_tables: dict[str, int]  # the "direct" and "associated" edges; empty if there is one table
 
 
 def is_sparse(direct: nx.Graph) -> bool:
@@ -65,7 +68,31 @@ def survey(direct: nx.Graph, associated: nx.Graph, metadata: pd.DataFrame | None
         hidden,
         matches,
         unlisted,
+        _levels(hidden, metadata, matches or {}),
+        _between_tables(direct, associated),
     )
+
+
+def _levels(hidden: pd.DataFrame, metadata: pd.DataFrame, matches: dict) -> dict[str, pd.DataFrame]:
+    levels = {}
+    for factor, found in matches.items():
+        if found and factor != "sample_group":
+            column = metadata[next(iter(found))].reindex(hidden.index)
+            with suppress(InputError):
+                column = interpret(column)
+            if not pd.api.types.is_numeric_dtype(column):
+                levels[factor] = hidden[factor].groupby(column).agg(["size", "mean"])
+    return levels
+
+
+def _between_tables(*graphs: nx.Graph) -> dict[str, int]:
+    tables = {node: (facts.get("table"), facts.get("kind")) for node, facts in graphs[0].nodes(data=True)}
+    if len(set(tables.values())) < 2:
+        return {}
+    return {
+        graph.graph["edge_type"]: sum(tables[u] != tables[v] for u, v, _ in selected_edges(graph))
+        for graph in graphs
+    }
 
 
 def match_columns(hidden: pd.DataFrame, metadata: pd.DataFrame) -> dict[str, dict[str, float]]:
