@@ -23,6 +23,7 @@ from q2_micronet.traits.samples import found_by_inference
 MOST_EDGES_SHOWN = 50_000
 MOST_PAIRS_SHOWN = 20_000  # pairs past the cut fill a page only up to this
 MOST_VALUES_SHOWN = 2_000_000
+LEAST_FOR_POWER_LAW = 50  # nodes with edges; the rule of thumb of Clauset et al. (2009)
 
 _NODE_COLUMNS = dict.fromkeys(
     (
@@ -30,7 +31,10 @@ _NODE_COLUMNS = dict.fromkeys(
         *("eigenvector", "module_confidence", "role_confidence", "taxon", *RANKS),
     )
 )
-_EDGE_NUMBERS = ("weight", "q_value", "probability", "mutual_information", "score", "lag")
+_EDGE_NUMBERS = (
+    *("weight", "q_value", "probability", "mutual_information", "score", "lag"),
+    *("weight_low", "weight_high"),
+)
 _EDGE_TEXTS = ("link", "via", "within")
 _RUN_FACTS = (
     *("method", "edge_type", "n_samples", "effective_samples", "subject_column"),
@@ -70,6 +74,8 @@ def write_network_page(
     positions = {end: nodes.index.get_indexer(shown[end]) for end in ("source", "target")}
 
     properties = pd.Series(findings.properties, dtype=object).dropna()
+    if properties["connected_nodes"] < LEAST_FOR_POWER_LAW:
+        properties = properties[~properties.index.str.startswith("power_law")]
     properties = pd.DataFrame({"property": properties.index, "value": properties.array})
     looked_for = {"factors": "factor_scores" in recorded, "groups": "sample_groups" in recorded}
     data = {

@@ -1,6 +1,7 @@
 """The first page of `core_network`: a study in plain words."""
 
 import json
+import re
 from pathlib import Path
 from shlex import join
 
@@ -13,9 +14,13 @@ from q2_micronet.traits.overview import Overview
 _METADATA = "--m-metadata-file metadata.tsv"
 _LINKS = {
     "direct": "direct",
-    "indirect": "explained by a third taxon or a hidden factor",
+    "indirect": "accounted for statistically by a third node or a hidden factor",
     "undetermined": "undetermined at this sample size",
 }
+_SUBJECT_NAME = re.compile(
+    r"(host)?[\W_]*(subject|patient|participant|individual|person|donor|host|mouse|animal)[\W_]*(id)?", re.I
+)
+_MOST_LEVELS_NAMED = 4
 _PLAN = [
     "See how many samples a study like this needs for direct edges:",
     "qiime micronet benchmark --i-template table.qza --p-methods adaptive --p-n-samples 50 100 200 400 "
@@ -36,6 +41,7 @@ def write_study(output_dir: str, study: Overview) -> None:
             "Taxa": study.kinds["taxon"],
             "Direct edges": study.shapes.total(),
             "Associated pairs": study.links.total(),
+            **{f"{name.capitalize()}, between tables": n for name, n in study.between_tables.items()},
             "Modules": len(study.modules),
         },
         "supports": _supports(study),
@@ -88,47 +94,105 @@ def _supports(study: Overview) -> list[str]:
     shapes = _listed([f"{count:,} {shape}" for shape, count in study.shapes.most_common()])
     links = _listed([f"{study.links[link]:,} {text}" for link, text in _LINKS.items() if study.links[link]])
     return [
-        "The study shows which taxa go together, but seldom which depend on each other directly. Report the "
-        "associated network."
-        if study.sparse
-        else "The study shows which taxa depend on each other directly. Report the direct network.",
+        _verdict(study),
         f"It supports {_count(edges, 'direct edge')}{f' ({shapes})' * bool(edges)}: pairs that go together "
         "even when all other taxa are allowed for.",
         f"It supports {_count(pairs, 'associated pair')}{f' ({links})' * bool(pairs)}: those that go "
         "together, directly or not.",
+        *_between_tables(study),
         f"In either network, up to {false} of the pairs are expected to be false.",
     ]
+
+
+def _verdict(study: Overview) -> str:
+    if study.sparse:
+        return (
+            "The study shows which taxa go together, but seldom which depend on each other directly. Report "
+            "the associated network."
+        )
+    if _lacks_direct_links(study):
+        return (
+            "The study shows direct edges within a table, but none between the tables. For what links the "
+            "tables, report the associated network."
+        )
+    return "The study shows which taxa depend on each other directly. Report the direct network."
+
+
+def _lacks_direct_links(study: Overview) -> bool:
+    """Say whether the associated network alone has edges between the tables."""
+    return bool(study.between_tables.get("associated")) and not study.between_tables["direct"]
+
+
+def _between_tables(study: Overview) -> list[str]:
+    if not study.between_tables:
+        return []
+    edges, pairs = study.between_tables["direct"], study.between_tables["associated"]
+    return [
+        f"Between the tables, with measurements and variables each counted as one, there "
+        f"{'is' if edges == 1 else 'are'} {_count(edges, 'direct edge')} and "
+        f"{_count(pairs, 'associated pair')}."
+    ]
+
+
+def _describe_factor(study: Overview, name: str) -> str:
+    """Say whether a factor is a cluster or a gradient, and which levels of its closest column it marks."""
+    scores, title = study.hidden[name], name.replace("_", " ").capitalize()
+    is_cluster = set(scores) == {0, 1}
+    what = f"a cluster of {_count(int(scores.sum()), 'sample')}" if is_cluster else "a gradient"
+    text = f"{title} is {what}."
+    if study.matches is None:
+        return text
+    text += _match(study, name, "It goes")
+    if name not in study.levels:
+        return text
+    levels, column = study.levels[name].sort_values("mean", ascending=False), next(iter(study.matches[name]))
+    if not is_cluster:
+        return f"{text} By “{column}”, it is highest in {levels.index[0]} and lowest in {levels.index[-1]}."
+    held = (levels["size"] * levels["mean"]).round().astype(int).sort_values(ascending=False, kind="stable")
+    parts = [f"{level} ({n:,} of {levels['size'][level]:,})" for level, n in held.items() if n]
+    if len(parts) > _MOST_LEVELS_NAMED:
+        parts[_MOST_LEVELS_NAMED:] = [f"{len(parts) - _MOST_LEVELS_NAMED} more"]
+    return f"{text} By “{column}”, it holds the samples of {_listed(parts)}."
+
+
+def _match(study: Overview, name: str, subject: str) -> str:
+    if study.matches is None:
+        return ""
+    found = [f"“{column}” ({share:.0%})" for column, share in study.matches[name].items()]
+    return f" {subject} with {_listed(found) or 'no column of the metadata, as far as can be told'}."
 
 
 def _hidden(study: Overview) -> list[str]:
     if "factor_scores" not in study.facts:
         return ["None was looked for, since find_structure was off."]
     factors, groups, paragraphs = _factors(study), _groups(study), []
-
-    def match(name: str, subject: str) -> str:
-        if study.matches is None:
-            return ""
-        found = [f"“{column}” ({share:.0%})" for column, share in study.matches[name].items()]
-        return f" {subject} with {_listed(found) or 'no column of the metadata, as far as can be told'}."
-
     if factors:
         paragraphs.append(
             f"{_count(len(factors), 'hidden factor')} moved many taxa at once, as a sequencing run, a "
             "habitat or a gradient does. The direct edges are what remains beyond that; the associated pairs "
-            "include it." + "".join(match(name, f"Factor {k} goes") for k, name in enumerate(factors, 1))
+            "include it."
         )
+        paragraphs += [_describe_factor(study, name) for name in factors]
     if groups:
         paragraphs.append(
             f"{_count(sum(groups), 'sample')} in {_count(len(groups), 'group')} are not independent, as "
             "those of one subject or series are. Both networks allow for that."
             + " The groups include what you declared." * _declared(study)
-            + match("sample_group", "The groups go")
+            + _match(study, "sample_group", "The groups go")
         )
     if any((study.matches or {}).values()):
         paragraphs.append("A percentage is the share of the variance that is explained.")
     if paragraphs and (lacking := study.unlisted):
         paragraphs.append(f"The metadata lacks {_count(len(lacking), 'sample')}: {name_some(lacking)}.")
-    return paragraphs or ["No undeclared batch, habitat, gradient or group of dependent samples was found."]
+    if not paragraphs:
+        paragraphs.append("No undeclared batch, habitat, gradient or group of dependent samples was found.")
+    samples, effective = study.facts["n_samples"], round(study.facts["effective_samples"])
+    if effective < samples and not groups:
+        paragraphs.append(
+            f"No samples go together, yet the tests count the {samples:,} samples as {effective:,}, because "
+            "allowing for depth, other adjustments and uneven noise uses some up."
+        )
+    return paragraphs
 
 
 def _steps(study: Overview) -> list[list[str]]:
@@ -136,9 +200,22 @@ def _steps(study: Overview) -> list[list[str]]:
     name, steps = _modular(study), []
     if study.shapes or study.links:
         steps.append([f"Open {name}_visualization.qzv to explore the network, and to save it as a figure."])
+    if study.between_tables.get("associated"):
+        linking = "associated" if _lacks_direct_links(study) else name
+        steps.append(
+            [
+                "Keep just the edges between the tables:",
+                f"qiime micronet filter-edges --i-network {linking}_network.qza --p-between-tables "
+                "--o-filtered-network between.qza",
+            ]
+        )
     best = {key: next(iter(found)) for key, found in (study.matches or {}).items() if found}
-    subject = best.pop("sample_group", None)
-    covariates = [column for column in dict.fromkeys(best.values()) if column != subject]
+    grouping = best.pop("sample_group", None)
+    # As a covariate, a subject's ID would take away all that differs between subjects.
+    subjects = [column for column in best.values() if _SUBJECT_NAME.fullmatch(column)]
+    subject = grouping or next(iter(subjects), None)
+    barred = {grouping, study.facts.get("subject_column"), *subjects}
+    covariates = [column for column in dict.fromkeys(best.values()) if column not in barred]
     if covariates:
         text = "To leave out the pairs that these columns explain, add to your command:"
         steps.append([text, join(["--p-covariates", *covariates])])

@@ -53,7 +53,7 @@ def test_a_batch_is_named_by_its_column_and_the_advice_removes_it(tmp_path, open
 
     page = open_page(exported(results.summary, tmp_path), charts=False, width=720)
     assert f"It supports {direct.size()} direct edges" in page.inner_text("#supports")
-    assert f"Factor 1 goes with “{MARKUP}” (100%)." in page.inner_text("#hidden")
+    assert f"It goes with “{MARKUP}” (100%)." in page.inner_text("#hidden")
     assert (tmp_path / "methods.txt").read_text("utf-8").strip() == page.inner_text("#methods p")
     assert page.evaluate("document.documentElement.scrollWidth") == 720
     option, *columns = shlex.split(page.inner_text("#steps pre"))

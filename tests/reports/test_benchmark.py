@@ -78,6 +78,14 @@ def test_the_table_keeps_its_filter_and_order_and_says_what_a_mean_rests_on(fold
     assert page.fits_the_window()
 
 
+def test_a_click_in_the_legend_singles_a_method_out(folder, read):
+    page = read(folder, charts=True)
+    page.locator("#roc .legend .traces", has_text="pearson").first.click()
+    page.wait_for_selector("#single option:checked:text-is('pearson')", state="attached")
+    strong = [trace["meta"] for trace in page.traces("#roc") if "meta" in trace and "opacity" not in trace]
+    assert strong == ["pearson"] and "Single out: pearson" in page.figure("#bars").caption()
+
+
 def test_failed_runs_are_counted_and_quoted(folder, read):
     page = read(folder)
     assert page.inner_text("#failed").startswith("24 of the runs failed")

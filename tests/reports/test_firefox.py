@@ -65,7 +65,7 @@ def test_the_networks_page(firefox, small_page):
     find(firefox, "#search").send_keys("rikenell", Keys.TAB, Keys.ENTER)
     assert find(firefox, "#details h3").text == "Alistipes (NA)"
     find(firefox, "#drawing canvas").send_keys(Keys.ESCAPE)
-    assert find(firefox, "#details h3").text == "Best connected"
+    assert find(firefox, "#details h3").text == "1 match"
 
     find(firefox, "#cut").send_keys(Keys.END)
     find(firefox, "#layout").send_keys(Keys.DOWN)

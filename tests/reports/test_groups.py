@@ -22,7 +22,8 @@ def test_a_significant_change_is_told_drawn_and_listed(planted_study, tmp_path, 
     page = read(tmp_path, charts=True)
     assert "differ at the significance level of 0.05 (p = 0.025 ± 0.03)" in page.inner_text("#verdict")
     assert re.search("of t[23] and t[23], is tighter in <b>ill than in =well", page.inner_text("#verdict"))
-    assert "39 permutations" in page.figure("#permutations").caption()
+    caption = page.figure("#permutations").caption()
+    assert "39 permutations" in caption and "p = 0.025" in caption
     assert page.save("#modules-table a.button")[1] == (tmp_path / "modules.tsv").read_bytes()
 
     everything = page.figure()
@@ -49,7 +50,11 @@ def test_a_changed_pair_is_drawn_though_no_group_has_the_edge(planted_study, tmp
     assert strong > 3 * weak
 
     page.press("#modules-table tbody tr:nth-child(2)", "Enter")
-    assert {"t0", "t1"} == page.figure("#changed-drawing").texts() & {"t0", "t1", "t2", "t3"}
+    unchanged = page.figure("#changed-drawing")
+    assert {"t0", "t1"} == unchanged.texts() & {"t0", "t1", "t2", "t3"}
+    assert re.match(r"Module \d shows no change \(q = ", unchanged.caption())
+    page.keyboard.press("Escape")
+    assert page.figure("#changed-drawing").caption().startswith("All changes at q ≤ 0.05")
 
 
 def test_the_page_says_what_few_subjects_can_show_and_what_was_left_out(planted_study, tmp_path, read):

@@ -55,12 +55,12 @@ def test_taxa_are_found_and_followed_by_keyboard(page):
     page.keyboard.press("Enter")
     assert headings(page)[0] == "Blautia (007)"
     assert {"007", "Firmicutes", "gut"} <= set(page.locator("#details dd").all_inner_texts())
-    page.keyboard.press("Escape")
+    page.click("#details >> text=Clear")
     assert headings(page) == ["Best connected"] and page.input_value("#search") == ""
 
     page.write("#search", "prevotella")
     page.keyboard.press("Enter")
-    assert page.is_checked("#unconnected") and "No edges." in page.inner_text("#details")
+    assert not page.is_checked("#unconnected") and "No edges." in page.inner_text("#details")
     page.press("#node-table tbody tr", "Enter")
     assert headings(page)[0] == f"{MARKUP} (hub)"
 
@@ -81,6 +81,8 @@ def test_a_node_an_edge_and_a_module_are_selected_and_cleared(page):
     assert headings(page) == ["Module 1 (10 taxa)"] and lit() == (10, 9)
     assert "Selected: Module 1" in page.figure().caption()
     page.keyboard.press("Escape")
+    assert lit() == (2, 1)
+    page.click("#details >> text=Clear")
     assert lit() == (12, 11)
 
 
@@ -145,7 +147,7 @@ def test_a_filtered_download_has_the_rows_of_the_whole_one(page):
     nodes = page.table("#node-table")[1].set_index("id")
     assert {"007", "1e5", "NA", "'=1+1"} <= set(nodes.index)
     columns = ["degree", "role", "<s>habit", "degree (metadata)"]
-    assert nodes.loc["hub", columns].tolist() == ["9", "module hub", "oral", "2.0"]
+    assert nodes.loc["hub", columns].tolist() == ["9", "module hub", "oral", "2"]
     page.click("#positive")
     page.write("#edge-table input", "")
     assert page.inner_text("#shown").startswith("Showing 2 edges") and len(page.table("#edge-table")[1]) == 2
@@ -168,7 +170,7 @@ def test_charts_and_markup(small_page, read):
     drawing, chart = page.figure(), page.traces("#roles")
     fills = [node.get("fill") for node in drawing.layer("nodes")]
     assert [trace["name"] for trace in chart] == [
-        "Peripheral, no edges (1)",
+        "No edges at q ≤ 0.1 (1)",
         "Peripheral (11)",
         "Module hub (1)",
     ]
@@ -182,7 +184,7 @@ def test_charts_and_markup(small_page, read):
     page.click("#edge-table tr:has-text('Negative')")
     (scatter,) = page.traces("#scatter")
     assert scatter["y"] == pytest.approx(np.log10([0.1, 0.45, 0.4]))
-    assert scatter["x"][::2] == pytest.approx(np.log10([0.35, 0.05])) and scatter["x"][1] < -2
+    assert scatter["x"][::2] == pytest.approx(np.log10([0.35, 0.05])) and scatter["x"][1] < -1.35
     assert {"Absent", "Blautia (007)"} <= page.figure("#scatter").texts()
     for where in ("#drawing", "#chord", "#heat-map", "#scatter"):
         assert page.save(f"{where} button:text-is('PNG')")[1].startswith(b"\x89PNG")
@@ -274,7 +276,7 @@ def test_an_associated_network_with_hidden_structure_and_other_kinds_of_node(sho
     assert page.rows("#edge-table") == [["a", "c", "Positive", "0.4", "indirect", "b", "–"]]
 
     notes = page.inner_text("#hidden-notes")
-    assert "1 hidden factor" in notes and "2 samples in 1 group" in notes and "count as 3" in notes
+    assert "1 hidden factor" in notes and "2 samples in 1 group" in notes and "4 samples as 3" in notes
     assert page.rows("#sample-group-table") == [["group_0", "2", "s0, s1"]]
     assert page.traces("#factor-scores")[0]["y"] == [-1, 0, 1, 2]
     assert page.save("#hidden-notes a")[1].startswith(b"id\tfactor_1\tsample_group")

@@ -3,7 +3,7 @@ import { Controls } from "shell/controls.js";
 import { byId, DATA, element, facts, listSections, paragraph } from "shell/dom.js";
 import { downloadLink } from "shell/download.js";
 import { chanceLine, MEASURES, ROC_AXES } from "shell/measures.js";
-import { axis, legendEntry, plot } from "shell/plot.js";
+import { axis, legendEntry, plot, singleOut } from "shell/plot.js";
 import { INK, LINE_PALETTE } from "shell/style.js";
 import { DataTable } from "shell/table.js";
 import { counted, fixed, format } from "shell/text.js";
@@ -30,6 +30,7 @@ const menus = {
   zero_inflation: controls.menu("zero_inflation", "Zero inflation"),
   conditions: controls.menu("conditions", "Conditions"),
 };
+const { fade, onLegend } = singleOut(controls, valuesOf(DATA.summary, "method"), draw);
 const everySetting = new Controls(byId("table-choices"), draw).checkbox(
   "every",
   "All numbers of samples and zero inflations",
@@ -55,7 +56,7 @@ function byMethod(rows, points) {
   return DATA.methods.flatMap((name) => {
     const [own, color] = [rows.filter(({ method }) => method === name), methodColor(name)];
     return own.length
-      ? [{ name, marker: { color, line: { color, width: 1.5 } }, line: { color }, ...points(own) }]
+      ? [{ name, meta: name, marker: { color, line: { color, width: 1.5 } }, line: { color }, ...points(own) }]
       : [];
   });
 }
@@ -88,9 +89,9 @@ function panels(id, rows, traces, layout, saved) {
     const legend = { font: { size: 11 } };
     plot(
       boxes[i],
-      own,
+      fade(own),
       { height: 460, showlegend: true, legend, ...layout },
-      { name: `${id}-${topology}`, title, ...saved },
+      { name: `${id}-${topology}`, title, onLegend, ...saved },
     );
   });
 }
@@ -112,9 +113,9 @@ function drawBars(rows, { key, label }) {
   const axes = { xaxis: { type: "category" }, yaxis: axis(label, { rangemode: "tozero" }) };
   plot(
     byId("bars"),
-    traces,
+    fade(traces),
     { showlegend: true, scattermode: "group", ...axes },
-    { settings: settingsWithout(), note },
+    { settings: settingsWithout(), note, onLegend },
   );
 }
 
@@ -186,7 +187,8 @@ function draw() {
   drawCurves(setting);
   drawGrowth(sameZeros, measure);
   const unheeded = everySetting.value ? ["n_samples", "zero_inflation"] : [];
-  drawTable(everySetting.value ? all : setting, measures, measure, settingsWithout("measure", ...unheeded));
+  const settings = settingsWithout("measure", ...unheeded).filter((text) => !text.startsWith("Single out"));
+  drawTable(everySetting.value ? all : setting, measures, measure, settings);
   listSections();
 }
 

@@ -1,5 +1,5 @@
 // The paper's Figure 4c and 4d, and the taxa whose degree differs most.
-import { across, colourOf, NAMES, RUN_SETTINGS, TABLES } from "compare/common.js";
+import { across, colourOf, NAMES, SAVED, TABLES } from "compare/common.js";
 import { byId } from "shell/dom.js";
 import { axis, plot, wholeTicks } from "shell/plot.js";
 import { GREY } from "shell/style.js";
@@ -7,7 +7,6 @@ import { shorten } from "shell/text.js";
 import { known, largest, smallest } from "shell/values.js";
 
 const MOST_CHANGES = 15;
-const SAVED = { settings: RUN_SETTINGS };
 
 const valuesIn = (network, measure) => TABLES.taxa.map((taxon) => across(taxon, measure)[network]).filter(known);
 
@@ -39,7 +38,7 @@ export function plotCloseness() {
   }));
   const ticktext = NAMES.map((name) => shorten(name, 24));
   const xaxis = { tickvals: [...NAMES.keys()], ticktext, range: [-0.6, NAMES.length - 0.4] };
-  const note = "Boxes are the median and the quartiles of the taxa.";
+  const note = `Boxes are the median and the quartiles of the taxa. ${SAVED.note}`.trim();
   plot(byId("closeness"), traces, { showlegend: false, xaxis, yaxis: axis("Closeness") }, { ...SAVED, note });
 }
 

@@ -2,11 +2,12 @@
 import { byId, DATA } from "shell/dom.js";
 import { LINE_PALETTE } from "shell/style.js";
 import { DataTable } from "shell/table.js";
-import { format, shorten } from "shell/text.js";
+import { format, nounsFor, shorten, stated } from "shell/text.js";
 import { known } from "shell/values.js";
 
 export const NAMES = DATA.names;
 export const TABLES = DATA.tables;
+export const NOUNS = nounsFor(TABLES.taxa);
 export const colourOf = (network) => LINE_PALETTE[network];
 
 /** Whether a test, if the page has one, finds that this taxon or pair changed. */
@@ -25,7 +26,7 @@ export const columnsFor = (measure, label, options = {}) =>
   }));
 
 export const PAIR_COLUMNS = [
-  { key: "source_label", label: DATA.directed ? "Earlier" : "Taxon" },
+  { key: "source_label", label: DATA.directed ? "Earlier" : NOUNS.one },
   { key: "target_label", label: DATA.directed ? "Later" : "Partner" },
 ];
 
@@ -43,6 +44,12 @@ export const RUN_SETTINGS = [
   DATA.run?.group_column ? `Groups: ${DATA.run.group_column}` : `Networks: ${NAMES.join(", ")}`,
   ...(DATA.run ? [`q-value ≤ ${format(DATA.run.cut)}`] : []),
 ];
+
+/** How a figure of the comparison is saved. Networks look different by chance, so it carries the test's result. */
+export const SAVED = {
+  settings: RUN_SETTINGS,
+  note: TABLES.global ? `Permutation test of whether the networks differ: ${stated("p", TABLES.global[0].p_value)}.` : "",
+};
 
 /** Show one of TABLES, with its download, in the element that is named after it. */
 export function tabulate(name, columns, options = {}) {

@@ -1,8 +1,9 @@
 // The networks on one layout.
-import { across, colourOf, isChanged, NAMES, RUN_SETTINGS, TABLES } from "compare/common.js";
+import { across, colourOf, isChanged, NAMES, NOUNS, RUN_SETTINGS, SAVED, TABLES } from "compare/common.js";
 import { Controls } from "shell/controls.js";
 import { byId, DATA } from "shell/dom.js";
 import { crowding, kindsAndArrows, NetworkView } from "shell/network.js";
+import { selectedNodes } from "shell/panel.js";
 import { EDGE_STYLES, INK, NODE_SHAPES } from "shell/style.js";
 import { counted, format } from "shell/text.js";
 import { distinct, known, largest, smallest } from "shell/values.js";
@@ -12,6 +13,7 @@ const NODE = "#e4e8ec";
 const SHARED = "#1f2933";
 const SOME = "#8793a0";
 const CHANGED_WIDTH = 4;
+const NO_EDGE = { label: "Not an edge here", color: SOME, dash: [2, 5] };
 
 const TAXA = TABLES.taxa;
 const POSITIONS = new Map(TAXA.map(({ id }, index) => [id, index]));
@@ -58,7 +60,7 @@ export class SideBySide {
     ],
     12,
   );
-  #unconnected = this.#controls.checkbox("unconnected", "Taxa without edges", !LINKED.length);
+  #unconnected = this.#controls.checkbox("unconnected", `${NOUNS.many} without edges`, !LINKED.length);
   #view = new NetworkView(byId("drawing"), {
     name: "networks",
     height: LINKED.length > 30 ? 620 : 420,
@@ -67,17 +69,22 @@ export class SideBySide {
   });
   #edges;
   #onEdges;
+  #describePair;
 
   /** `onEdges(rows, settings, text)` is told the rows of the edges that are chosen, whenever they change. */
-  constructor(onEdges) {
-    this.#onEdges = onEdges;
+  constructor(onEdges, describePair) {
+    [this.#onEdges, this.#describePair] = [onEdges, describePair];
     this.#filter();
   }
 
   /** Bring a taxon forward in every network, or the edge between two. */
   reveal(...ids) {
     const ends = ids.map((id) => POSITIONS.get(id));
-    if (!ends.every(isLinked)) this.#unconnected.value = true;
+    const isIt = ({ source, target }) => source === ends[0] && target === ends[1];
+    if (EDGES.some(isIt) && !this.#edges.some(isIt)) {
+      this.#which.value = "all";
+      this.#filter();
+    }
     this.#view.select(ends.length === 1 ? { node: ends[0] } : { edge: ends });
     byId("networks").scrollIntoView();
     this.#view.canvas.focus({ preventScroll: true });
@@ -104,39 +111,54 @@ export class SideBySide {
     const radius = (degree) => unit * Math.sqrt(0.3 + (2.7 * degree) / most);
     const own = NAMES.map((_, network) => this.#edges.filter(({ shapes }) => shapes[network]));
     const crowd = crowding(largest(own.map((edges) => edges.length)), 1500);
+    const ends = selectedNodes(this.#view.selection);
+    const shown = new Set([...own.flat().flatMap(({ source, target }) => [source, target]), ...ends]);
+    // A pair that is listed may be an edge of no network that is drawn. It is marked, and called what it is.
+    const [source, target] = ends;
+    const isEdge = EDGES.some((edge) => edge.count && edge.source === source && edge.target === target);
+    const marks = known(target) && !isEdge ? [{ ...NO_EDGE, source, target }] : [];
     const panels = NAMES.map((name, network) => ({
       title: `${name}: ${counted(own[network].length, "edge")}`,
-      nodes: TAXA.map((_, index) => this.#node(index, network, radius)),
-      edges: own[network].map((edge) => this.#line(edge, network, crowd)),
+      nodes: TAXA.map((_, index) => this.#node(index, network, radius, shown)),
+      edges: [...own[network].map((edge) => this.#line(edge, network, crowd)), ...marks],
     }));
     const degrees = distinct([1, Math.ceil(most / 2), most]);
     const sizes = degrees.map((degree) => ({ label: format(degree), color: NODE, radius: radius(degree) }));
-    const { selection } = this.#view.scene;
-    const ends = selection?.edge ?? (selection ? [selection.node] : []);
     const chosen = ends.map((index) => TAXA[index].label).join(DATA.directed ? " → " : " – ");
     const selected = chosen ? [`Selected: ${chosen}`] : [];
-    byId("selected").textContent = selected.map((text) => `${text}.`).join("");
+    const remarks = [
+      marks.length && "No network that is drawn here has that edge.",
+      known(target) && this.#describePair?.(TAXA[source].id, TAXA[target].id),
+    ].filter(Boolean);
+    byId("selected").textContent = [...selected.map((text) => `${text}.`), ...remarks].join(" ");
     this.#view.show({
       panels,
-      legend: [...this.#edgeLegend(), { title: "Degree", items: sizes }, ...kindsAndArrows(TAXA, DATA.directed)],
+      legend: [
+        ...this.#edgeLegend(),
+        { title: "Selected", items: marks },
+        { title: "Degree", items: sizes },
+        ...kindsAndArrows(TAXA, DATA.directed),
+      ],
       legendBelow: true,
       labels: this.#names.value,
       settings: [...this.#controls.settings(), ...selected, ...RUN_SETTINGS],
+      note: [...remarks, SAVED.note].join(" ").trim(),
     });
   }
 
-  #node(index, network, radius) {
+  #node(index, network, radius, shown) {
     const [taxon, degrees] = [TAXA[index], DEGREES[index]];
     const counts = NAMES.map((name, i) => `${name}: ${known(degrees[i]) ? counted(degrees[i], "edge") : "absent"}`);
     return {
       ...this.#places[index],
       name: taxon.label,
-      label: degrees[network] || this.#names.value > 100 || this.#view.scene.selection ? taxon.label : "",
+      label: degrees[network] || this.#names.value > 100 || this.#view.selection ? taxon.label : "",
       color: isChanged(taxon) ? CHANGED : NODE,
       notable: isChanged(taxon),
       shape: NODE_SHAPES[taxon.kind],
       radius: radius(degrees[network] ?? 0),
-      hidden: !known(degrees[network]) || !(this.#unconnected.value || isLinked(index)),
+      hidden: !known(degrees[network]) || !(this.#unconnected.value || shown.has(index)),
+      framed: isLinked(index),
       hint: [taxon.label, ...counts].join("\n"),
     };
   }

@@ -1,12 +1,12 @@
 // The page of `compare-groups`: its permutation tests, and the groups' networks.
-import { across, columnsFor, isChanged, NAMES, RUN_SETTINGS, TABLES, tabulate } from "compare/common.js";
+import { columnsFor, isChanged, SAVED, TABLES, tabulate } from "compare/common.js";
 import { showComparison } from "compare/comparison.js";
-import { drawChanges, TESTED } from "compare/groups-changes.js";
+import { describeChange, drawChanges, showModule, TESTED } from "compare/groups-changes.js";
 import { byId, DATA, element, facts, paragraph, remark, warning } from "shell/dom.js";
 import { downloadLink } from "shell/download.js";
 import { bars, markAt, plot } from "shell/plot.js";
 import { GREY } from "shell/style.js";
-import { counted, format, percent, shorten } from "shell/text.js";
+import { counted, format, percent, shorten, stated } from "shell/text.js";
 import { known, largest, smallest } from "shell/values.js";
 
 const [WHOLE] = TABLES.global;
@@ -40,14 +40,6 @@ function describeMembers({ module, size }) {
   const members = TABLES.taxa.filter((taxon) => taxon.module === module).sort((a, b) => b.evidence - a.evidence);
   const [first, second] = members.map(({ label }) => shorten(label, 40));
   return size > 2 ? `${first}, ${second} and ${size - 2} more` : `${first} and ${second}`;
-}
-
-function describeChange(module) {
-  if (module.change === "ties") return `changed its ties to module ${module.partner}`;
-  if (module.change === "taxa") return "has taxa that changed their links";
-  const cohesion = across(module, "cohesion");
-  const [tight, loose] = [largest, smallest].map((pick) => NAMES[cohesion.indexOf(pick(cohesion))]);
-  return `is tighter in ${tight} than in ${loose}`;
 }
 
 function verdict() {
@@ -106,11 +98,7 @@ function showTest() {
     { key: "change", label: "Change", format: (_, row) => (isChanged(row) ? describeChange(row) : "none shown") },
     ...TEST_COLUMNS,
   ];
-  const show = (module) => {
-    drawChanges(module);
-    byId("modules").scrollIntoView();
-  };
-  tabulate("modules", columns, { onClick: show });
+  tabulate("modules", columns, { onClick: showModule });
   drawChanges();
 }
 
@@ -121,12 +109,13 @@ function plotPermutations() {
     byId("permutations"),
     [bars(permuted, start, largest([...permuted, end / 4]), 40, GREY)],
     {
-      ...markAt(WHOLE.evidence, "This study"),
-      height: 280,
-      xaxis: { title: { text: "Evidence, in standard deviations above chance" }, range: [start - 0.2, 1.08 * end] },
+      ...markAt(WHOLE.evidence, `This study\n${stated("p", WHOLE.p_value)}`),
+      height: 290,
+      margin: { t: 44, r: 40 },
+      xaxis: { title: { text: "Evidence, in SD above chance" }, range: [start - 0.2, 1.08 * end] },
       yaxis: { title: { text: "Permutations" } },
     },
-    { settings: RUN_SETTINGS, note: `Bars are ${counted(permuted.length, "permutation")} of the groups.` },
+    { ...SAVED, note: `${SAVED.note} Bars are ${counted(permuted.length, "permutation")} of the groups.` },
   );
 }
 

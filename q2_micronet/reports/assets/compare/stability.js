@@ -4,7 +4,7 @@ import { showComparison } from "compare/comparison.js";
 import { byId, DATA, facts, paragraph, warning } from "shell/dom.js";
 import { bars, markAt, plot } from "shell/plot.js";
 import { PALETTE } from "shell/style.js";
-import { capitalize, format } from "shell/text.js";
+import { capitalize, counted, format, percent } from "shell/text.js";
 import { known } from "shell/values.js";
 
 function median(values) {
@@ -15,6 +15,7 @@ function median(values) {
 const SAVED = { settings: [`Splits: ${TABLES.splits.length}`, `q-value ≤ ${format(DATA.run.cut)}`] };
 const overSplits = (key) => TABLES.splits.map((split) => split[key]).filter(known);
 const ownFrequencies = () => TABLES.frequencies.filter((edge) => edge.in_whole_study).map((edge) => edge.frequency);
+const inMostHalves = () => ownFrequencies().filter((frequency) => frequency > 0.5).length;
 
 function showStability(reveal) {
   const { splits } = TABLES;
@@ -24,7 +25,7 @@ function showStability(reveal) {
   facts(byId("stability-facts"), [
     ["Splits", splits.length],
     ["Edges of the whole study", frequencies.length],
-    ["Found in most halves", frequencies.filter((frequency) => frequency > 0.5).length],
+    ["Found in most halves", inMostHalves()],
     ["Median edges of a half", median([...overSplits("first_edges"), ...overSplits("second_edges")])],
     ["Median Jaccard index", median(overSplits("jaccard"))],
     ["Median KS distance of degrees", median(overSplits("degree_ks"))],
@@ -63,6 +64,13 @@ function showStability(reveal) {
   ]);
 }
 
+function describePair(source, target) {
+  const pair = TABLES.frequencies.find((row) => row.source === source && row.target === target);
+  if (!pair) return "";
+  const whole = pair.in_whole_study ? "has" : "lacks";
+  return `Over all splits, ${percent(pair.frequency)} of the halves have it, and the whole study ${whole} it.`;
+}
+
 function plotAgreement() {
   return plot(
     byId("agreement"),
@@ -72,7 +80,7 @@ function plotAgreement() {
       xaxis: { title: { text: "Jaccard index" }, range: [-0.02, 1.02] },
       yaxis: { title: { text: "Splits" }, rangemode: "nonnegative" },
     },
-    SAVED,
+    { ...SAVED, note: `The median is ${format(median(overSplits("jaccard")))}.` },
   );
 }
 
@@ -84,11 +92,11 @@ function plotFrequencies() {
       xaxis: { title: { text: "Share of the halves that have the edge" }, range: [-0.02, 1.02] },
       yaxis: { title: { text: "Edges" }, rangemode: "nonnegative" },
     },
-    SAVED,
+    { ...SAVED, note: `Of ${counted(ownFrequencies().length, "edge")}, ${format(inMostHalves())} came back in most halves.` },
   );
 }
 
 byId("networks").querySelector("h2").textContent = "The first split";
 plotAgreement();
 plotFrequencies();
-showStability(showComparison());
+showStability(showComparison({ describePair }));

@@ -1,5 +1,5 @@
 // The tables that every comparison has.
-import { across, columnsFor, PAIR_COLUMNS, SUMMARY_COLUMNS, TABLES, tabulate } from "compare/common.js";
+import { across, columnsFor, NOUNS, PAIR_COLUMNS, SUMMARY_COLUMNS, TABLES, tabulate } from "compare/common.js";
 import { byId, DATA } from "shell/dom.js";
 import { FORECAST_GAIN } from "shell/measures.js";
 import { DataTable, present } from "shell/table.js";
@@ -13,7 +13,7 @@ export function tabulateNetworks() {
     { key: "edge_type", label: "Edge type" },
     { key: "samples", label: "Samples" },
     { key: "subjects", label: "Subjects" },
-    { key: "taxa", label: "Taxa" },
+    { key: "taxa", label: NOUNS.many },
     ...SUMMARY_COLUMNS,
     FORECAST_GAIN,
   ];
@@ -46,7 +46,7 @@ export function tabulateNetworks() {
 
 export function tabulateTaxa(reveal, more = columnsFor("closeness", "Closeness"), sort = "degree_difference") {
   const columns = [
-    { key: "label", label: "Taxon" },
+    { key: "label", label: NOUNS.one },
     ...columnsFor("degree", "Degree"),
     { key: "degree_difference", label: "Difference", help: "The highest degree less the lowest" },
     ...(DATA.directed ? [...columnsFor("in_degree", "In"), ...columnsFor("out_degree", "Out")] : []),

@@ -1,11 +1,12 @@
 // The page of `evaluate`.
+import { Controls } from "shell/controls.js";
 import { byId, DATA, facts, leftOut, remark, warning } from "shell/dom.js";
 import { downloadLink } from "shell/download.js";
 import { chanceLine, explainMeasures, FORECAST_GAIN, MEASURES, ROC_AXES, shareAxis } from "shell/measures.js";
-import { legendEntry, plot } from "shell/plot.js";
+import { legendEntry, plot, singleOut } from "shell/plot.js";
 import { INK, LINE_PALETTE } from "shell/style.js";
 import { DataTable, present } from "shell/table.js";
-import { counted, shorten } from "shell/text.js";
+import { counted, fixed, shorten } from "shell/text.js";
 
 const networks = DATA.scores.map((scores, i) => ({ ...scores, ...DATA.networks[i] }));
 const trueEdges = networks[0].true_edges;
@@ -22,7 +23,7 @@ function traces(line, dot) {
   const marker = { size: 10, line: { color: "#fff", width: 1 } };
   const own = networks.flatMap((network, i) => {
     const color = LINE_PALETTE[i % LINE_PALETTE.length];
-    const common = { name: shorten(network.network, 40) };
+    const common = { name: shorten(network.network, 40), meta: network.network };
     const { shape, ...points } = line(network.curves);
     return [
       { ...common, ...points, mode: "lines", line: { color, shape, width: 2 } },
@@ -30,6 +31,37 @@ function traces(line, dot) {
     ];
   });
   return [...own, legendEntry("Reported edges", { marker: { ...marker, color: INK } })];
+}
+
+const labels = networks.map(({ network }) => network);
+const controls = new Controls(byId("choices"), drawCurves);
+const { fade, onLegend } = singleOut(controls, labels, drawCurves);
+
+function drawCurves() {
+  const layout = { height: 460, showlegend: true };
+  const saved = (name, key) => ({
+    settings: [`Networks: ${labels.join(", ")}`, ...controls.settings()],
+    note:
+      `Against ${counted(trueEdges, "true edge")} among ${counted(DATA.pairs, "pair")}. ` +
+      `${name}: ${networks.map((scores) => `${scores.network} ${fixed(scores[key])}`).join(", ")}.`,
+    onLegend,
+  });
+  const roc = traces(
+    (curves) => ({ x: [0, ...curves.false_positive_rate], y: [0, ...curves.recall] }),
+    (scores) => ({ x: [scores.false_edges / (DATA.pairs - trueEdges)], y: [scores.recall] }),
+  );
+  plot(byId("roc"), [chanceLine([0, 1]), ...fade(roc)], { ...layout, ...ROC_AXES }, saved("AUC", "auc"));
+  const precisionRecall = traces(
+    ({ recall, precision }) => ({ x: [0, ...recall], y: [precision[0], ...precision], shape: "vh" }),
+    (scores) => ({ x: [scores.recall], y: [scores.edges ? 1 - scores.false_share : null] }),
+  );
+  const chance = trueEdges / DATA.pairs;
+  plot(
+    byId("precision-recall"),
+    [chanceLine([chance, chance]), ...fade(precisionRecall)],
+    { ...layout, xaxis: shareAxis("Recall"), yaxis: shareAxis("Precision") },
+    saved("Average precision", "average_precision"),
+  );
 }
 
 facts(byId("facts"), [
@@ -55,27 +87,7 @@ if (hasCurves) {
       "For whole curves, infer with max_fdr 1, or a baseline with keep_all_pairs.",
   );
   byId("curves").append(downloadLink("curves.tsv", "Download the curves"));
-  const layout = { height: 460, showlegend: true };
-  const saved = {
-    settings: [`Networks: ${networks.map(({ network }) => network).join(", ")}`],
-    note: `Against ${counted(trueEdges, "true edge")} among ${counted(DATA.pairs, "pair")}.`,
-  };
-  const roc = traces(
-    (curves) => ({ x: [0, ...curves.false_positive_rate], y: [0, ...curves.recall] }),
-    (scores) => ({ x: [scores.false_edges / (DATA.pairs - trueEdges)], y: [scores.recall] }),
-  );
-  plot(byId("roc"), [chanceLine([0, 1]), ...roc], { ...layout, ...ROC_AXES }, saved);
-  const precisionRecall = traces(
-    ({ recall, precision }) => ({ x: [0, ...recall], y: [precision[0], ...precision], shape: "vh" }),
-    (scores) => ({ x: [scores.recall], y: [scores.edges ? 1 - scores.false_share : null] }),
-  );
-  const chance = trueEdges / DATA.pairs;
-  plot(
-    byId("precision-recall"),
-    [chanceLine([chance, chance]), ...precisionRecall],
-    { ...layout, xaxis: shareAxis("Recall"), yaxis: shareAxis("Precision") },
-    saved,
-  );
+  drawCurves();
 } else {
   const why = trueEdges ? "Every pair is an edge of the truth" : "The truth has no edges";
   byId("notices").append(warning(`${why}, so there are no curves.`));

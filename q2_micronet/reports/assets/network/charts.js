@@ -1,10 +1,10 @@
 // The charts of the network's structure.
 import { ROLES } from "network/encodings.js";
-import { NODES, OWN_SETTINGS } from "network/model.js";
+import { NODES, NOUNS, OWN_SETTINGS } from "network/model.js";
 import { byId, DATA } from "shell/dom.js";
 import { axis, bars, plot, wholeTicks } from "shell/plot.js";
 import { INK, PALETTE, textWidth } from "shell/style.js";
-import { capitalize, shorten } from "shell/text.js";
+import { capitalize, counted, format, shorten, stated } from "shell/text.js";
 import { hasColumn, known, largest, smallest, tally } from "shell/values.js";
 
 const MOST_ROLES_NAMED = 20;
@@ -20,16 +20,16 @@ export function plotDegrees() {
   const traces = kinds.map(([key, name]) => {
     const counts = tally(NODES.map((node) => node[key]));
     const [x, y] = [0, 1].map((part) => counts.map((pair) => pair[part]));
-    return { type: "bar", name, x, y, hovertemplate: "%{y} taxa of degree %{x}<extra></extra>" };
+    return { type: "bar", name, x, y, hovertemplate: "%{y} of degree %{x}<extra></extra>" };
   });
   const xaxis = axis("Degree", wholeTicks(largest(traces.flatMap(({ x }) => x))));
-  plot(byId("degree"), traces, { height: 280, xaxis, yaxis: axis("Taxa") }, SAVED);
+  plot(byId("degree"), traces, { height: 280, xaxis, yaxis: axis(NOUNS.many) }, SAVED);
 }
 
 export function plotCloseness() {
   const closeness = NODES.filter((node) => node.degree).map((node) => node.closeness);
   const trace = bars(closeness, 0, largest(closeness) || 1, 30, PALETTE[0]);
-  const axes = { xaxis: axis("Closeness"), yaxis: axis("Taxa") };
+  const axes = { xaxis: axis("Closeness"), yaxis: axis(NOUNS.many) };
   plot(byId("closeness"), [trace], { height: 280, ...axes }, { ...SAVED, note: "Taxa without edges are left out." });
 }
 
@@ -118,5 +118,7 @@ export function plotChance(chance) {
       { ...line, ...panel, name: "This network" },
     ];
   });
-  plot(byId("chance"), traces, layout, { ...SAVED, name: "against-random" });
+  const results = chance.map(({ name, observed, p }) => `${capitalize(name)} ${format(observed)}, ${stated("p", p)}`);
+  const note = `${results.join("; ")}, against ${counted(chance[0].random.length, "random network")}.`;
+  plot(byId("chance"), traces, layout, { ...SAVED, note, name: "against-random" });
 }

@@ -1,16 +1,17 @@
 // The panel beside the drawing: the search, and what is selected.
-import { NODES, pairName } from "network/model.js";
+import { NODES, NOUNS, pairName } from "network/model.js";
+import { askForValues } from "network/scatter.js";
 import { EDGE_COLUMNS } from "network/tables.js";
-import { remember, searchBox } from "shell/controls.js";
-import { button, byId, code, DATA, element, listen, onEscape, paragraph, remark } from "shell/dom.js";
+import { button, byId, DATA, element, listen, paragraph, remark } from "shell/dom.js";
+import { cellText } from "shell/rows.js";
 import { search, searchable } from "shell/search.js";
 import { EDGE_STYLES } from "shell/style.js";
-import { cellText } from "shell/table.js";
-import { capitalize, counted, format, percent, shorten } from "shell/text.js";
+import { capitalize, counted, countedNodes, format, percent, shorten } from "shell/text.js";
 import { groupBy, known } from "shell/values.js";
 
 const MOST_LISTED = 200;
 const BEST_LISTED = 18;
+const SEARCH = "Search names, lineages and IDs";
 
 const heading = (text) => element("h3", { tabIndex: -1 }, text);
 
@@ -27,28 +28,43 @@ const withConfidence = (value, share) => (known(share) ? `${value} (confidence $
 export class Details {
   #select;
   #texts = null;
-  #search = searchBox("search", "Search names, lineages and IDs", () => this.#select(this.found()));
+  #search = element("input", { id: "search", type: "search", placeholder: SEARCH, ariaLabel: SEARCH });
   #state;
 
+  /** `select(selection, amend)` is the drawing's. */
   constructor(select) {
     this.#select = select;
-    byId("details").before(Object.assign(this.#search, { id: "search" }));
+    this.#search.autocomplete = "off";
+    byId("details").before(this.#search);
     listen(this.#search, {
+      input: () => select(this.#found(), known(this.#state.selection?.query)),
       keydown: (event) => {
-        if (event.key !== "Enter") return;
-        event.preventDefault();
-        byId("details").querySelector("button:not(.plain)")?.click();
+        // Esc would empty the box, on top of undoing a step.
+        if (event.key === "Enter" || event.key === "Escape") event.preventDefault();
+        const best = event.key === "Enter" && this.#ordered(this.#found() ?? { nodes: [] })[0];
+        if (best) select({ node: best.index });
       },
     });
-    onEscape(() => ((this.#search.value = ""), remember("search", "")));
   }
 
-  /** The selection of the taxa that the search finds. */
-  found() {
-    const query = this.#search.value.trim();
-    if (!query) return null;
+  /** The selection of the nodes that the search finds. Those that are `named` so are listed first. */
+  #found() {
+    const query = this.#search.value;
+    if (!query.trim()) return null;
     this.#texts ??= NODES.map(({ label, id, taxon }) => searchable([label, id, taxon]));
-    return { nodes: search(query, this.#texts), name: `Search: ${query}`, searched: true };
+    const nodes = search(query, this.#texts);
+    // A name is judged beside the lineages, so that it is held to the same standard of a whole word.
+    const texts = [...nodes.map((i) => searchable([NODES[i].label])), ...nodes.map((i) => this.#texts[i])];
+    const named = search(query, texts).flatMap((k) => (k < nodes.length ? [nodes[k]] : []));
+    return { nodes, named, query, name: `Search: ${query.trim()}` };
+  }
+
+  /** A selection's nodes, in the order of the list. */
+  #ordered({ nodes, named }) {
+    const [{ degree }, first] = [this.#state, new Set(named)];
+    const order = (a, b) =>
+      first.has(b) - first.has(a) || degree[b] - degree[a] || NODES[b].mean_abundance - NODES[a].mean_abundance;
+    return nodes.toSorted(order).map((index) => NODES[index]);
   }
 
   focus() {
@@ -58,42 +74,38 @@ export class Details {
   show(state) {
     this.#state = state;
     const { selection, edge } = state;
+    const query = selection ? selection.query : "";
+    if (known(query) && query.trim() !== this.#search.value.trim()) this.#search.value = query;
     const parts = edge ? this.#edge(edge) : known(selection?.node) ? this.#node(NODES[selection.node]) : this.#list();
     const clear = Object.assign(
-      button("Clear (Esc)", () => this.#follow(null)),
+      button("Clear", () => this.#select(null)),
       { className: "plain" },
     );
     const hadFocus = byId("details").contains(document.activeElement);
     byId("details").replaceChildren(...parts, ...(selection ? [paragraph(clear)] : []));
+    byId("details").classList.toggle("idle", !selection);
     if (hadFocus) this.focus();
-  }
-
-  #follow(selection) {
-    if (!selection) remember("search", (this.#search.value = ""));
-    this.#select(selection);
   }
 
   #link({ index, label }, text, selection = { node: index }) {
     const swatch = element("span", { className: "swatch", style: `background: ${this.#state.colors[index]}` });
     const parts = [swatch, shorten(label, 60), element("span", { className: "muted" }, text)];
-    return button(parts, () => this.#follow(selection));
+    return button(parts, () => this.#select(selection));
   }
 
   #list() {
     const { selection, degree, edges } = this.#state;
-    const members =
-      selection?.nodes.map((index) => NODES[index]) ?? NODES.filter((n) => degree[n.index] || !edges.length);
-    members.sort((a, b) => degree[b.index] - degree[a.index] || b.mean_abundance - a.mean_abundance);
+    const members = this.#ordered(selection ?? { nodes: [...NODES.keys()].filter((i) => degree[i] || !edges.length) });
     const listed = members.slice(0, selection ? MOST_LISTED : BEST_LISTED);
-    let title = edges.length ? "Best connected" : "Taxa";
-    if (selection?.searched) title = counted(members.length, "match", "matches");
-    else if (selection) title = `${selection.name} (${counted(members.length, "taxon", "taxa")})`;
+    let title = edges.length ? "Best connected" : NOUNS.many;
+    if (selection?.query) title = counted(members.length, "match", "matches");
+    else if (selection) title = `${selection.name} (${countedNodes(members)})`;
     const rest = selection ? members.length - listed.length : 0;
-    return [
-      heading(title),
-      ...listed.map((node) => this.#link(node, counted(degree[node.index], "edge"))),
-      ...(rest ? [remark(`The table of taxa has the other ${format(rest)}.`)] : []),
-    ];
+    const links = listed.map((node) => this.#link(node, counted(degree[node.index], "edge")));
+    const named = selection?.named?.length;
+    if (named < links.length) links.splice(named, 0, remark("By lineage or ID:"));
+    const more = rest ? [remark(`The table of ${NOUNS.many.toLowerCase()} has the other ${format(rest)}.`)] : [];
+    return [heading(title), ...links, ...more];
   }
 
   #node(node) {
@@ -121,16 +133,13 @@ export class Details {
       heading(`${kind}: ${counted(own.length, "neighbour")}`),
       ...own.slice(0, MOST_LISTED).map(link),
     ]);
-    return [heading(node.label), facts, ...(edges.length ? neighbours : [paragraph("No edges.")])];
+    return [heading(node.label), ...(edges.length ? neighbours : [paragraph("No edges.")]), facts];
   }
 
   #edge(edge) {
     const values = EDGE_COLUMNS.filter(({ key }) => known(edge[key]));
-    const scatter = DATA.values
-      ? [paragraph(element("a", { href: "#scatter" }, "See the samples behind it."))]
-      : DATA.directed
-        ? []
-        : [remark("To see the samples behind it, add ", code("--i-table"), " to visualize.")];
+    const link = paragraph(element("a", { href: "#scatter" }, "See the samples behind it."));
+    const scatter = DATA.directed ? [] : (askForValues(edge) ?? [link]);
     return [
       heading(pairName(edge)),
       definitions(values.map((column) => [column.label, cellText(column, edge)])),

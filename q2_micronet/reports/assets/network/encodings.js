@@ -1,10 +1,10 @@
 // The ways to colour, group and size the nodes. Each gives a value for a node, and its legend.
-import { MODULES, NODES } from "network/model.js";
+import { MODULES, NODES, tableOf } from "network/model.js";
 import { DATA } from "shell/dom.js";
 import { GREY, PALETTE } from "shell/style.js";
 import { present } from "shell/table.js";
 import { capitalize, format } from "shell/text.js";
-import { distinct, groupBy, hasColumn, inOrder, known, largest, smallest, tally } from "shell/values.js";
+import { distinct, groupBy, hasColumn, inOrder, isTaxon, known, largest, smallest, tally } from "shell/values.js";
 
 const VIRIDIS = [
   [68, 1, 84],
@@ -24,12 +24,14 @@ export const DIVERGING = [
 const COLOURS = [...PALETTE, "#f4a6a0", "#b5dd8b", "#b39ddb", "#8c5a3c", "#ffd9a0", "#117733", "#c9ecf2", "#aa4499"];
 const NO_VALUE = { label: "Unknown", color: "#ffffff" };
 
+// A looser cut may give such a node edges, so the name says at which cut it has none.
+const NO_EDGES = known(DATA.cut) ? `No edges at q ≤ ${format(DATA.cut)}` : "No edges";
 const ROLE_COLOURS = {
   "Network hub": PALETTE[5],
   "Module hub": PALETTE[1],
   Connector: PALETTE[0],
   Peripheral: GREY,
-  "Peripheral, no edges": "#f1f3f5",
+  [NO_EDGES]: "#f1f3f5",
 };
 
 /** The colour a share of the way along a scale. */
@@ -80,14 +82,20 @@ const column = (key) => NODES.map((node) => node[key]);
 
 /** The drawing and the chart of roles share these colours and counts. */
 export const ROLES = (() => {
-  const values = NODES.map(({ role, degree }) => (degree ? capitalize(role) : "Peripheral, no edges"));
+  const values = NODES.map(({ role, degree }) => (degree ? capitalize(role) : NO_EDGES));
   const counts = new Map(tally(values));
   const group = ([value, color]) => ({ value, color, label: `${value} (${format(counts.get(value))})` });
   return grouped("role", "Role", values, Object.entries(ROLE_COLOURS).map(group));
 })();
 
+/** A measurement or a variable has no phylum, rather than an unknown one, so it goes by what it is. */
 const categories = (keys) =>
-  keys.filter((key) => hasColumn(NODES, key)).map((key) => byCategory(key, capitalize(key), column(key)));
+  keys
+    .filter((key) => hasColumn(NODES, key))
+    .map((key) => {
+      const values = NODES.map((node) => node[key] ?? (isTaxon(node) ? null : tableOf(node)));
+      return byCategory(key, capitalize(key), values);
+    });
 
 /** Every way to colour the nodes: {key, name, values, colors, legend(isDrawn)}. */
 export const COLOURINGS = [

@@ -2,15 +2,15 @@
 import { circleLayout } from "network/circle.js";
 import { Details } from "network/details.js";
 import { choicesOf, colouring, COLOURINGS, GROUPINGS, sizes } from "network/encodings.js";
-import { bestConnected, MODULES, NODES, pairName, PAIRS } from "network/model.js";
+import { bestConnected, MODULES, NODES, NOUNS, OWN_SETTINGS, pairName, PAIRS } from "network/model.js";
 import { strokes } from "network/strokes.js";
 import { Controls } from "shell/controls.js";
 import { byId, DATA } from "shell/dom.js";
 import { kindsAndArrows, NetworkView } from "shell/network.js";
+import { selectedNodes } from "shell/panel.js";
 import { GREY, NODE_SHAPES } from "shell/style.js";
 import { present } from "shell/table.js";
-import { counted, format, percent } from "shell/text.js";
-import { known } from "shell/values.js";
+import { counted, countedNodes, format, percent } from "shell/text.js";
 
 const MEASURES = [
   { key: "degree", label: "Degree" },
@@ -45,9 +45,9 @@ export class Explorer {
     ],
     30,
   );
-  #unconnected = this.#controls.checkbox("unconnected", "Taxa without edges", !DATA.edgeCount);
+  #unconnected = this.#controls.checkbox("unconnected", `${NOUNS.many} without edges`, !DATA.edgeCount);
   #lastLayout = this.#layout.value;
-  #details = new Details((selection) => this.#select(selection));
+  #details = new Details((...step) => this.view.select(...step));
   #onSelect;
   #shown;
   #degrees;
@@ -59,7 +59,6 @@ export class Explorer {
       height: PAIRS.length > 30 ? 700 : 480,
       onSelect: () => this.#paint(),
     });
-    this.view.scene.selection = this.#details.found();
   }
 
   /** Draw what an `EdgeFilter` passed. */
@@ -76,19 +75,9 @@ export class Explorer {
 
   /** Select from anywhere on the page. */
   reveal(selection) {
-    this.#select(selection);
+    this.view.select(selection);
     byId("network").scrollIntoView();
     this.#details.focus();
-  }
-
-  #isDrawn(index) {
-    // A taxon stays in place when a filter takes its last edge, so that the drawing does not jump.
-    return Boolean(this.#unconnected.value || NODES[index].degree || this.#degrees.degree[index]);
-  }
-
-  #select(selection) {
-    if (known(selection?.node) && !this.#isDrawn(selection.node)) this.#unconnected.value = true;
-    this.view.select(selection);
   }
 
   #changed() {
@@ -101,21 +90,24 @@ export class Explorer {
   }
 
   #paint() {
-    const { edges, settings } = this.#shown;
+    const { edges, settings, own } = this.#shown;
     const { degree } = this.#degrees;
-    const ends = this.view.scene.selection?.edge;
+    const ends = this.view.selection?.edge;
     const edge = ends && edges.find(({ from, to }) => from.index === ends[0] && to.index === ends[1]);
-    const selection = ends && !edge ? null : this.view.scene.selection;
+    const selection = ends && !edge ? null : this.view.selection;
 
-    const isDrawn = (index) => this.#isDrawn(index);
+    const selected = new Set(selectedNodes(selection));
+    const isDrawn = (index) => Boolean(this.#unconnected.value || degree[index] || selected.has(index));
     const drawn = NODES.filter(({ index }) => isDrawn(index));
+    // Room is kept for a node that a filter hides, so that the drawing does not jump.
+    const room = NODES.filter((node) => node.degree || isDrawn(node.index)).length;
     const colours = colouring(this.#colour.value);
     const circle = this.#layout.value && drawn.length ? circleLayout(colouring(this.#layout.value), isDrawn) : null;
     const sameGroups = colours.key === this.#layout.value;
     const ring = circle?.ring.map((piece) =>
       sameGroups && piece.color !== "#ffffff" ? piece : { ...piece, color: GREY },
     );
-    const unit = Math.min(7.5, Math.max(circle ? 1.5 : 2, circle ? 560 / drawn.length : 88 / Math.sqrt(drawn.length)));
+    const unit = Math.min(7.5, Math.max(circle ? 1.5 : 2, circle ? 560 / drawn.length : 88 / Math.sqrt(room)));
     const { key, label, write = format } = MEASURES.find((measure) => measure.key === this.#size.value) ?? MEASURES[0];
     const size = sizes(this.#degrees[key] ?? NODES.map((node) => node[key]), unit, write);
     const nodes = NODES.map((node, i) => ({
@@ -127,9 +119,12 @@ export class Explorer {
       shape: NODE_SHAPES[node.kind],
       notable: node.kind === "variable" || LEADERS.has(node),
       hidden: !isDrawn(i),
+      framed: node.degree > 0,
     }));
     const { lines, legend, note } = strokes(edges, Boolean(circle));
     const chosen = selection && (selection.name ?? (edge ? pairName(edge) : NODES[selection.node].label));
+    const cut = OWN_SETTINGS.length ? ` (${OWN_SETTINGS.join("; ")})` : "";
+    const caution = own ? "" : `Modules, roles and centralities are those of the network's own edges${cut}.`;
     this.view.show({
       panels: [{ nodes, edges: lines, ring }],
       selection,
@@ -140,9 +135,9 @@ export class Explorer {
         ...kindsAndArrows(drawn, DATA.directed),
         ...legend,
       ],
-      title: `Network of ${counted(drawn.length, "node")} and ${counted(edges.length, "edge")}`,
+      title: `Network of ${countedNodes(drawn)}, with ${counted(edges.length, "edge")}`,
       settings: [...settings, ...this.#controls.settings(), ...(chosen ? [`Selected: ${chosen}`] : [])],
-      note,
+      note: `${note} ${caution}`.trim(),
     });
     this.#details.show({ selection, edge, edges, degree, colors: colours.colors });
     this.#onSelect(edge);

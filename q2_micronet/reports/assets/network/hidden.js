@@ -1,33 +1,41 @@
 // What was found of how the study was made: hidden factors, and samples that go together.
-import { NODES } from "network/model.js";
-import { ACROSS, UP, valueAxis } from "network/scatter.js";
+import { NODES, NOUNS } from "network/model.js";
+import { valueAxis } from "shell/axes.js";
 import { Controls } from "shell/controls.js";
 import { byId, DATA, paragraph } from "shell/dom.js";
 import { downloadLink } from "shell/download.js";
 import { plot } from "shell/plot.js";
 import { DataTable, present } from "shell/table.js";
 import { counted, format } from "shell/text.js";
-import { groupBy, inOrder, known, sum } from "shell/values.js";
+import { distinct, groupBy, inOrder, known, sum } from "shell/values.js";
 
-const FACTORS = DATA.factors.map((key, i) => ({ key, label: `Factor ${i + 1}` }));
+/** A factor that takes the values 0 and 1 alone marks a cluster of samples, and has its `size`. */
+const FACTORS = DATA.factors.map((key, i) => {
+  const scores = DATA.hidden.samples.map((sample) => sample[key]);
+  return { key, label: `Factor ${i + 1}`, size: String(distinct(scores).sort()) === "0,1" ? sum(scores) : null };
+});
 
 function describe({ samples, lookedFor }, groups) {
   const { effective_samples } = DATA.run;
   const loaded = ({ key }) => NODES.filter((node) => known(node[key])).length;
+  const describeFactor = (factor) =>
+    `${factor.label} is ${factor.size ? `a cluster of ${counted(factor.size, "sample")}` : "a gradient"}, ` +
+    `and ${counted(loaded(factor), "taxon loads", "taxa load")} on it.`;
   const effect =
     DATA.run.edge_type === "associated"
       ? "A pair that only a factor explains is an indirect link."
       : "The edges are what remains beyond that.";
   const factors = FACTORS.length
     ? `${counted(FACTORS.length, "hidden factor")} moved many taxa at once, as a sequencing run, a habitat or a gradient does. ${effect} ` +
-      `Taxa that load: ${FACTORS.map((factor) => `${format(loaded(factor))} on ${factor.label.toLowerCase()}`).join(", ")}.`
+      FACTORS.map(describeFactor).join(" ")
     : "No hidden factor was found.";
   const together = groups.length
     ? `${counted(sum(groups.map(({ size }) => size)), "sample")} in ${counted(groups.length, "group")} are not independent, as those of one subject or series are.`
     : "No samples were found to go together.";
   const worth =
     effective_samples < samples.length - 0.5 &&
-    ` The ${format(samples.length)} samples count as ${format(Math.round(effective_samples))} independent ones.`;
+    ` The tests count the ${format(samples.length)} samples as ${format(Math.round(effective_samples))}` +
+      `${groups.length ? " independent ones" : " all the same, because allowing for depth, other adjustments and uneven noise uses some up"}.`;
   const metadata =
     (FACTORS.length || groups.length) &&
     paragraph(
@@ -50,8 +58,14 @@ function plotScores(samples) {
   const x = controls.menu("factor-x", "Horizontal", [["", "Order of IDs"], ...choices], FACTORS[1]?.key);
   const ordered = [...samples].sort((a, b) => inOrder(a.id, b.id));
   const draw = () => {
-    const valuesOf = (key) => ordered.map((sample, i) => (key ? sample[key] : i + 1));
-    const [across, up] = [valueAxis(x.text, valuesOf(x.value), ACROSS), valueAxis(y.text, valuesOf(y.value), UP)];
+    const axisOf = (key, seed) => {
+      const { label, size } = FACTORS.find((factor) => factor.key === key) ?? { label: "Order of IDs" };
+      const scores = ordered.map((sample, i) => (key ? sample[key] : i + 1));
+      const values = size ? scores.map((score) => (score ? "In the cluster" : "Outside")) : scores;
+      // In the order of IDs no sample hides another, so none is moved.
+      return valueAxis(label, values, x.value ? seed : null);
+    };
+    const [across, up] = [axisOf(x.value, 1), axisOf(y.value, 2)];
     const trace = {
       name: "One sample",
       mode: "markers",
@@ -74,9 +88,8 @@ export function showHiddenStructure(reveal) {
     .map(([group, members]) => ({ group, size: members.length, members: members.map(({ id }) => id).join(", ") }));
   byId("hidden").hidden = false;
   describe(DATA.hidden, groups);
-  byId("factor-scores").hidden = byId("loadings").hidden = !FACTORS.length;
+  for (const id of ["factor-scores", "loadings", "samples"]) byId(id).hidden = !FACTORS.length;
   byId("sample-groups").hidden = !groups.length;
-  byId("samples").hidden = !FACTORS.length && !groups.length;
   const pageSize = 10;
   new DataTable(byId("sample-table"), {
     columns: present([{ key: "id", label: "Sample" }, ...FACTORS, { key: "sample_group", label: "Group" }], samples),
@@ -105,7 +118,7 @@ export function showHiddenStructure(reveal) {
   new DataTable(byId("loading-table"), {
     columns: [
       { key: "factor", label: "Factor" },
-      { key: "label", label: "Taxon" },
+      { key: "label", label: NOUNS.one },
       { key: "loading", label: "Loading", help: "The taxon's correlation with the factor" },
     ],
     rows: loadings,

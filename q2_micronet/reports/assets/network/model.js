@@ -1,9 +1,10 @@
 // The network, as the page's parts share it.
 import { DATA } from "shell/dom.js";
-import { capitalize, format } from "shell/text.js";
-import { groupBy, known, largest } from "shell/values.js";
+import { capitalize, format, nounsFor } from "shell/text.js";
+import { groupBy, isTaxon, known, largest } from "shell/values.js";
 
 export const NODES = DATA.nodes.map((node, index) => ({ ...node, index }));
+export const NOUNS = nounsFor(NODES);
 const BY_ID = new Map(NODES.map((node) => [node.id, node]));
 
 /** The network's own edges, the surest first, then the pairs that a looser cut lets in. */
@@ -13,6 +14,9 @@ export const PAIRS = DATA.edges.map((edge, rank) => {
   const via_label = BY_ID.get(edge.via)?.label ?? edge.via;
   return { ...edge, ...names, via_label, from, to, selected: rank < DATA.edgeCount };
 });
+
+/** The table that a node comes from, in words. */
+export const tableOf = (node) => (isTaxon(node) ? (node.table ?? "Taxa") : `${capitalize(node.kind)}s`);
 
 export const MODULES = groupBy(NODES, (node) => node.module);
 export const bestConnected = (nodes) => nodes.reduce((best, node) => (node.degree > best.degree ? node : best));

@@ -1,18 +1,28 @@
 // The page's tables.
 import { colouring } from "network/encodings.js";
-import { bestConnected, MODULES, NODES, PAIRS, selectionOf } from "network/model.js";
+import { bestConnected, MODULES, NODES, NOUNS, PAIRS, selectionOf } from "network/model.js";
 import { byId, DATA, remark } from "shell/dom.js";
 import { EDGE_STYLES } from "shell/style.js";
 import { DataTable, present } from "shell/table.js";
 import { capitalize, format, percent } from "shell/text.js";
-import { hasColumn, sum, tally } from "shell/values.js";
+import { hasColumn, known, sum, tally } from "shell/values.js";
 
 export const EDGE_COLUMNS = [
   { key: "shape", label: "Association", format: (shape) => EDGE_STYLES[shape].label },
   { key: "weight", label: "Weight", help: "The strength and sign of the association" },
+  {
+    key: "weight_low",
+    label: "95% interval",
+    format: (low, { weight_high }) => (known(low) ? `${format(low)} to ${format(weight_high)}` : format(low)),
+    help: "Of the weight. The column is sorted and filtered by the lower end",
+  },
   { key: "lag", label: "Lag", help: "In the units of the time column" },
   { key: "link", label: "Link", help: "Whether the association remains when the other taxa are allowed for" },
-  { key: "via_label", label: "Through", help: "What explains an indirect link" },
+  {
+    key: "via_label",
+    label: "Accounted for by",
+    help: "With this allowed for, little of the association remains. That does not show that it acts between the two",
+  },
   { key: "within", label: "Within one", help: "Both ends are of one genome, species or genus" },
   { key: "q_value", label: "q-value", help: "The expected share of false edges among those at least this sure" },
   { key: "probability", label: "Probability", help: "The probability that the edge is real" },
@@ -78,7 +88,7 @@ export function tabulateModules(reveal) {
     }));
   const columns = [
     { key: "module", label: "Module" },
-    { key: "size", label: "Taxa" },
+    { key: "size", label: NOUNS.many },
     { key: "confidence", label: "Confidence", format: percent, help: "The mean of its taxa's module confidence" },
     { key: "abundance", label: "Mean abundance", format: percent, help: "The summed share of a sample" },
     { key: "hub", label: "Best connected" },
@@ -131,7 +141,7 @@ export function tabulateNodes(reveal) {
 }
 
 export function tabulateEdges(reveal) {
-  const [first, second] = DATA.directed ? ["Earlier", "Later"] : ["Taxon", "Partner"];
+  const [first, second] = DATA.directed ? ["Earlier", "Later"] : [NOUNS.one, "Partner"];
   const columns = [{ key: "source_label", label: first }, { key: "target_label", label: second }, ...EDGE_COLUMNS];
   const onClick = (edge) => reveal(selectionOf(edge));
   byId("edges").hidden = !PAIRS.length;

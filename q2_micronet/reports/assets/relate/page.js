@@ -1,10 +1,11 @@
 import { Controls } from "shell/controls.js";
-import { byId, DATA, facts, paragraph, warning } from "shell/dom.js";
+import { byId, command, DATA, facts, paragraph, warning } from "shell/dom.js";
 import { downloadLink } from "shell/download.js";
+import { Selection } from "shell/memory.js";
 import { axis, plot } from "shell/plot.js";
 import { GREY, INK, PALETTE } from "shell/style.js";
 import { DataTable, present } from "shell/table.js";
-import { counted, fixed, format, formatP, percent, shorten } from "shell/text.js";
+import { counted, fixed, format, percent, shorten, stated } from "shell/text.js";
 import { distinct, groupBy, inOrder, known, largest } from "shell/values.js";
 
 const USUAL_ROWS = 20;
@@ -23,7 +24,7 @@ const variables = distinct(effects.map(({ variable }) => variable));
 const passes = (row) => row.q_value <= DATA.cut;
 const found = effects.filter(passes);
 const adjusted = DATA.covariates.length ? `Adjusted for ${DATA.covariates.join(", ")}.` : "No covariates.";
-const qText = (q) => `q ${q < 0.0001 ? "" : "= "}${formatP(q)}`;
+const resultOf = (cell) => `Effect ${fixed(cell.effect)}, ${stated("q", cell.q_value)}`;
 
 function drawHeatMap(choices, wanted, open) {
   const kept = modules.filter((module, i) => i < wanted || byModule.get(module).some(passes)).slice(0, MOST_ROWS);
@@ -38,30 +39,30 @@ function drawHeatMap(choices, wanted, open) {
     text: each((row) => `${row.effect.toFixed(2).replace("-0.00", "0.00")}${passes(row) ? " *" : ""}`),
     texttemplate: kept.length * variables.length <= MOST_CELLS_WITH_TEXT ? "%{text}" : "",
     textfont: { color: INK, size: 12 },
-    hovertext: each((row) => `${row.name}, ${row.variable}\nEffect ${fixed(row.effect)}, ${qText(row.q_value)}`),
+    hovertext: each((row) => `${row.name}, ${row.variable}\n${resultOf(row)}`),
     hoverinfo: "text",
   };
   const outlines = rows.flatMap((row, y) => row.flatMap((cell, x) => (passes(cell) ? [[x, y]] : [])));
   const shapes = outlines.slice(0, MOST_CELLS_WITH_TEXT).map(([x, y]) => (
     { type: "rect", x0: x - 0.5, x1: x + 0.5, y0: y - 0.5, y1: y + 0.5, line: { color: INK, width: 1.5 } }
   ));
-  const names = rows.map(([{ name, size, leader }]) => `${shorten(leader, 28)} · ${name} (${size})`);
+  const names = rows.map(([{ name, size, leader }]) => `${name} (${size})\n${shorten(leader, 26)}`);
   const note = `An outline and * mark q ≤ ${DATA.cut}. ${adjusted} ${kept.length} of ${modules.length} modules, ` +
     "each with its best connected taxon and its size.";
   byId("key").textContent = `${note} Click a cell to see what is behind it.`;
   byId("heat-map").hidden = !kept.length;
   Object.assign(byId("heat-map").style, {
-    minWidth: `${360 + 48 * variables.length}px`, maxWidth: `${420 + 130 * variables.length}px`,
+    minWidth: `${250 + 48 * variables.length}px`, maxWidth: `${420 + 130 * variables.length}px`,
   });
   if (!kept.length) return;
   plot(byId("heat-map"), [cells], {
-    height: 24 * Math.max(kept.length, 6) + 110, shapes, margin: { b: 10 },
+    height: 32 * Math.max(kept.length, 6) + 110, shapes, margin: { b: 10 },
     xaxis: { ...ticks(variables.map((name) => shorten(name, 24))), side: "top", fixedrange: true },
-    yaxis: { ...ticks(names), autorange: "reversed", fixedrange: true },
+    yaxis: { ...ticks(names), tickfont: { size: 11 }, autorange: "reversed", fixedrange: true },
   }, { name: "modules-and-variables", note, settings: choices.settings(), onClick: ({ x, y }) => open(rows[y][x]) });
 }
 
-function drawSamples(cell) {
+function drawSamples(cell, result) {
   const values = columns.get(cell.column);
   const points = (wanted) => {
     const kept = [...values.keys()].filter((i) => wanted(values[i]));
@@ -72,7 +73,9 @@ function drawSamples(cell) {
   const box = (level) => {
     const color = cell.variable === `${cell.column}=${level}` ? PALETTE[0] : "#5b6773";
     const looks = { boxpoints: "all", pointpos: 0, jitter: 0.6, fillcolor: `${GREY}44`, hoveron: "points" };
-    return { ...points((value) => value === level), type: "box", ...looks, marker: marker(color), line: { color } };
+    const own = points((value) => value === level);
+    const x = own.x.map(() => `${level}\nn = ${format(own.y.filter(known).length)}`);
+    return { ...own, x, type: "box", ...looks, marker: marker(color), line: { color } };
   };
   const traces = cell.variable === cell.column
     ? [{ ...points(known), mode: "markers", marker: marker(PALETTE[0]) }]
@@ -82,7 +85,7 @@ function drawSamples(cell) {
   byId("plot-title").textContent = `${cell.name} against ${cell.column}`;
   byId("plot-note").textContent = note;
   const layout = { showlegend: false, xaxis: axis(cell.column), yaxis: axis(`Score of ${cell.name.toLowerCase()}`) };
-  plot(byId("samples"), traces, layout, { name: `${cell.module}-${cell.variable}`, note });
+  plot(byId("samples"), traces, layout, { name: `${cell.module}-${cell.variable}`, note: `${result} ${adjusted} ${note}` });
 }
 
 function explore() {
@@ -96,24 +99,26 @@ function explore() {
       { key: "prevalence", label: "Prevalence", format: percent },
     ], DATA.members),
   });
-  const chosen = new Controls(byId("cell-choices"), showCell);
-  const module = chosen.menu("module", "Module", modules.map((id) => [id, nameOf(id)]), ranked[0].module);
-  const variable = chosen.menu("variable", "Variable", variables.map((name) => [name, name]), ranked[0].variable);
+  const opened = new Selection("cell", showCell);
+  const chosen = new Controls(byId("cell-choices"), () => opened.set([module.value, variable.value]));
+  const module = chosen.menu("module", "Module", modules.map((id) => [id, nameOf(id)]));
+  const variable = chosen.menu("variable", "Variable", variables.map((name) => [name, name]));
 
   function showCell() {
+    [module.value, variable.value] = opened.value ?? [ranked[0].module, ranked[0].variable];
     const cell = byModule.get(module.value).find((row) => row.variable === variable.value);
     const change = cell.variable === cell.column ? `for each unit of ${cell.column}` : `where ${cell.variable}`;
-    byId("result").textContent = `Effect ${fixed(cell.effect)}, ${qText(cell.q_value)}, in ` +
+    const result = `${resultOf(cell)}, in ` +
       `${counted(cell.samples, "sample")}. The score differs by ${format(cell.slope)} standard deviations ${change} ` +
       `(95% interval ${format(cell.slope_low)} to ${format(cell.slope_high)}).`;
+    byId("result").textContent = result;
     byId("members-title").textContent = `${cell.name}: ${counted(cell.size, "member")}`;
     taxa.setRows(members.get(cell.module), { settings: [cell.name] });
-    drawSamples(cell);
+    drawSamples(cell, result);
   }
 
   function open(cell) {
-    [module.value, variable.value] = [cell.module, cell.variable];
-    showCell();
+    opened.set([cell.module, cell.variable]);
     byId("cell").scrollIntoView();
   }
 
@@ -150,7 +155,7 @@ if (effects.length) {
   explore();
 } else {
   byId("verdict").append(warning(
-    "The network has no module to test. A small study has more associated pairs than direct ones: infer it with " +
-    "--p-edges associated. Or test single taxa, with --p-min-module-size 1.",
-  ));
+    "The network has no module to test. To test single taxa, add --p-min-module-size 1. If it is a direct network, " +
+    "the associated one may have modules. That is associated_network.qza from core-network, or the result of:",
+  ), command("qiime micronet infer --i-table table.qza --p-edges associated --o-network associated_network.qza"));
 }

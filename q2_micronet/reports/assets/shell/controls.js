@@ -1,17 +1,7 @@
-// Menus, boxes and sliders. Their state is kept in the browser's history, so Back brings all of it back.
+// Menus, boxes and sliders, each of which remembers how it was set.
 import { element, listen } from "shell/dom.js";
+import { recall, remember } from "shell/memory.js";
 import { format } from "shell/text.js";
-
-const memory = { ...history.state };
-const store = () => history.replaceState(memory, "");
-listen(window, { hashchange: store }); // a link to a section starts a new entry
-
-export const recall = (key) => memory[key];
-
-export function remember(key, value) {
-  memory[key] = value;
-  store();
-}
 
 /** A row of controls. Each has a `value` and a `text`; `onChange()` follows every change by the reader. */
 export class Controls {
@@ -121,17 +111,18 @@ export class Controls {
 }
 
 /** Make a search box. `onChange()` follows each key, and Esc empties it. */
-export function searchBox(key, placeholder, onChange) {
+export function searchBox(key, placeholder, onChange, more = {}) {
   const changed = () => {
     remember(key, box.value);
     onChange();
   };
   const keydown = (event) => {
     if (event.key !== "Escape" || !box.value) return;
+    event.stopPropagation(); // it undoes this, and no selection too
     box.value = "";
     changed();
   };
-  const looks = { type: "search", placeholder, ariaLabel: placeholder, autocomplete: "off" };
+  const looks = { type: "search", placeholder, ariaLabel: placeholder, autocomplete: "off", ...more };
   const box = element("input", { ...looks, value: recall(key) ?? "", on: { input: changed, keydown } });
   return box;
 }

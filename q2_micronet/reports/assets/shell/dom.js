@@ -31,9 +31,37 @@ export const warning = (...text) => element("p", { className: "notice" }, ...tex
 export const code = (text) => element("code", {}, text);
 export const button = (text, click, title = "") => element("button", { title, on: { click } }, text);
 
-/** Call `clear` when the reader presses Esc, wherever the focus is. */
-export function onEscape(clear) {
-  listen(document, { keydown: ({ key }) => key === "Escape" && clear() });
+/** A command to copy. A line breaks before an option, never at its hyphens. */
+export const command = (text) =>
+  element("pre", {}, text.split(/ (?=--)/).flatMap((option, i) => [i ? " " : "", element("span", {}, option)]));
+
+/** Make a click's handler of `action`. If that fails, a message below the button's row says `what` and why. */
+export function attempt(what, action) {
+  let message;
+  return async (event) => {
+    const row = event.currentTarget.closest(".controls, p") ?? event.currentTarget;
+    message?.remove();
+    try {
+      await action(event);
+    } catch (error) {
+      row.after((message = Object.assign(warning(`${what}: ${error.message}`), { role: "alert" })));
+    }
+  };
+}
+
+/** Make a button that copies the text of `source`. */
+export function copyButton(text, source) {
+  const status = element("span", { className: "muted", role: "status" });
+  const copy = async () => {
+    window.getSelection().selectAllChildren(source);
+    try {
+      await window.navigator.clipboard.writeText(source.textContent);
+      status.textContent = "Copied.";
+    } catch {
+      status.textContent = "This browser did not allow it. The text is selected: press Ctrl+C or ⌘C.";
+    }
+  };
+  return element("div", { className: "controls" }, button(text, copy), status);
 }
 
 /** Show [label, value] pairs as a row of headline figures. */

@@ -1,5 +1,5 @@
 // Saving tables and figures, under names and captions that say how they were set.
-import { button, element, FILE_COLUMNS } from "shell/dom.js";
+import { attempt, button, element, FILE_COLUMNS } from "shell/dom.js";
 import { FONT, INK, textWidth } from "shell/style.js";
 import { shorten } from "shell/text.js";
 
@@ -34,11 +34,16 @@ function fileName(name, settings, extension) {
 /** Make the button that downloads a file beside the page. */
 export function downloadLink(filename, text = "Download TSV") {
   // QIIME 2 View serves files from a service worker, which a download link may bypass and fetch does not.
-  const click = async (event) => {
+  const click = attempt(`${filename} could not be downloaded`, async (event) => {
     if (location.protocol === "file:") return;
     event.preventDefault();
-    save(await (await fetch(filename)).blob(), filename);
-  };
+    const response = await fetch(filename);
+    // A server may answer for a file that it lacks with its front page.
+    if (!response.ok || response.headers.get("content-type")?.includes("html")) {
+      throw new Error("the server did not send it. Open the visualization again, or export it with qiime tools export.");
+    }
+    save(await response.blob(), filename);
+  });
   return element("a", { className: "button", href: filename, download: filename, on: { click } }, text);
 }
 
@@ -105,7 +110,11 @@ export function figureButtons(render) {
     save(type === "svg" ? blob : await asPng(blob), fileName(name, settings, type));
   };
   const buttons = ["SVG", "PNG"].map((type) =>
-    button(type, () => saveAs(type.toLowerCase()), `Download this figure as ${type}`),
+    button(
+      type,
+      attempt("The figure could not be saved", () => saveAs(type.toLowerCase())),
+      `Download this figure as ${type}`,
+    ),
   );
   return element("span", { className: "end" }, buttons);
 }

@@ -12,7 +12,7 @@ export const isInside = ({ x, y }, box) =>
   x >= box.x && x <= box.x + box.width && y >= box.y && y <= box.y + box.height;
 
 /**
- * A kind of figure defines heightAt(width), paint(painter, box) and find(point), which returns
+ * A kind of figure defines heightAt(width), paint(painter, box, saving) and find(point), which returns
  * {hint, selection?} for what is drawn there. `onPick(selection or null)` follows a click.
  */
 export class Figure {
@@ -81,7 +81,7 @@ export class Figure {
     box.height = Math.round(Math.max(this.heightAt(box.width), beside ? legend.height : 0));
     for (const row of legend.rows) row.box[beside ? "x" : "y"] += beside ? box.width : box.height;
     const painter = makePainter(width, Math.round(box.height + (beside ? 0 : legend.height)));
-    this.paint(painter, box);
+    this.paint(painter, box, painter instanceof SvgPainter);
     painter.layer("legend", () => drawLegend(painter, (this.#legend = legend.rows)));
     return painter;
   }

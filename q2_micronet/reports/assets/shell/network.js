@@ -1,8 +1,9 @@
 // A network, or several side by side on one layout, with pan, zoom and selection.
-import { button, element, listen, onEscape } from "shell/dom.js";
+import { button, element, listen } from "shell/dom.js";
 import { Figure, isInside } from "shell/figure.js";
 import { RADIAL_LETTERS } from "shell/labels.js";
-import { Panel } from "shell/panel.js";
+import { Selection } from "shell/memory.js";
+import { Panel, selectedNodes } from "shell/panel.js";
 import { GREY, INK, NODE_SHAPES, textWidth } from "shell/style.js";
 import { capitalize, format, shorten } from "shell/text.js";
 import { distinct, largest, smallest, sum } from "shell/values.js";
@@ -16,14 +17,16 @@ const PAN_KEYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], Arro
 /**
  * Its scene holds:
  *   panels: [{title?, nodes, edges, ring?}], in which one index is one taxon throughout
- *     nodes: [{x, y, label?, color?, radius?, shape?, hint?, hidden?, notable?}]; notable or large ones are named
+ *     nodes: [{x, y, label?, color?, radius?, shape?, hint?, hidden?, framed?, notable?}]; notable or large ones are
+ *       named, and the frame keeps room for a hidden one that is `framed`
  *     edges: [{source, target, color, width?, dash?, opacity?, arrow?}], by node index
  *     ring: [{label, color, from, to}], if the nodes lie on the unit circle, each with an `angle` and its group's `hub`
  *   labels: the most names to write in a panel
- *   selection: {node}, {edge: [source, target]}, {nodes: [...]} or null; the rest fades
+ *   selection: {node}, {edge: [source, target]}, {nodes: [...]} or null; the rest fades. `show` may override it
  */
 export class NetworkView extends Figure {
   #options;
+  #selection;
   #camera = WHOLE; // its shift is in the layout's units, so that it holds at any width
   #panels = [];
   #scale = 1;
@@ -33,11 +36,13 @@ export class NetworkView extends Figure {
   #pending = 0;
   #settling = 0;
 
-  /** Optional: name (of its files), height and leastWidth (of a panel), onSelect(selection). */
+  /** Optional: name (of its files), height and leastWidth (of a panel), onSelect(). */
   constructor(container, { name = "network", ...options } = {}) {
     super(container, { name, onPick: (selection) => this.select(selection) });
     this.#options = { height: 620, leastWidth: 380, ...options };
-    Object.assign(this.scene, { panels: [{ nodes: [], edges: [] }], labels: 40, selection: null });
+    Object.assign(this.scene, { panels: [{ nodes: [], edges: [] }], labels: 40 });
+    this.#selection = new Selection(`${container.id} selection`, () => this.#selected());
+    this.scene.selection = this.selection;
     this.canvas.tabIndex = 0;
     this.canvas.classList.add("movable");
     this.tools.prepend(
@@ -47,25 +52,33 @@ export class NetworkView extends Figure {
       element(
         "span",
         { className: "muted" },
-        "Drag, or use the arrow keys. Double-click, or Ctrl and scroll, to zoom. Esc clears.",
+        "Drag, or use the arrow keys. Double-click, or Ctrl and scroll, to zoom. Esc goes back.",
       ),
     );
     this.#listen();
-    onEscape(() => this.scene.selection && this.select(null));
   }
 
   fit() {
     this.#move(WHOLE);
   }
 
-  /** Change the selection, and bring it into view. */
-  select(selection) {
-    const [{ points, box }] = this.#panels;
-    const wanted = selection?.nodes ?? selection?.edge ?? (selection ? [selection.node] : []);
-    if (wanted.some((index) => !isInside(points[index], box))) this.#camera = WHOLE;
+  /** What the reader selected. */
+  get selection() {
+    return this.#selection.value;
+  }
+
+  /** Change the selection, as a step of its own or, with `amend`, as part of the last one. */
+  select(selection, amend = false) {
+    this.#selection.set(selection, amend);
+  }
+
+  /** Show a new selection, and bring it into view. */
+  #selected() {
+    const [{ selection }, [{ points, box }]] = [this, this.#panels];
+    if (selectedNodes(selection).some((index) => !isInside(points[index], box))) this.#camera = WHOLE;
     this.scene.selection = selection;
     if (this.#options.onSelect)
-      this.#options.onSelect(selection); // it shows the scene anew
+      this.#options.onSelect(); // it shows the scene anew
     else this.draw();
   }
 
@@ -108,7 +121,7 @@ export class NetworkView extends Figure {
   /** The centre and the one scale at which every panel's nodes fit. */
   #frame(width, height) {
     const { panels, labels } = this.scene;
-    const nodes = panels.flatMap((panel) => panel.nodes).filter((node) => !node.hidden);
+    const nodes = panels.flatMap((panel) => panel.nodes).filter((node) => !node.hidden || node.framed);
     if (panels[0].ring) {
       const name = largest([0, ...nodes.map(({ label }) => textWidth(shorten(label, RADIAL_LETTERS), 10))]);
       const radius = Math.min(width, height) / 2;
@@ -123,7 +136,7 @@ export class NetworkView extends Figure {
     return { x: across.middle, y: down.middle, scale };
   }
 
-  paint(painter, area) {
+  paint(painter, area, saving) {
     const { columns, rows, top } = this.#grid(area.width);
     const size = { width: area.width / columns, height: area.height / rows - top };
     const frame = this.#frame(size.width, size.height);
@@ -136,7 +149,9 @@ export class NetworkView extends Figure {
       const panel = new Panel(network, box, place, this.#growth, this.scene.selection);
       const title = shorten(network.title ?? "", Math.floor(box.width / 9));
       if (title) painter.text(title, { x: left, y: box.y - 10 }, { size: 14, weight: "bold", align: "middle" });
-      painter.layer("panel", () => panel.draw(painter, this.scene.labels), box);
+      // A saved figure may be wider than the screen's, yet names the same nodes.
+      const named = saving ? this.#panels[i].named : null;
+      painter.layer("panel", () => panel.draw(painter, this.scene.labels, named), box);
       return panel;
     });
   }

@@ -37,12 +37,15 @@ class Painter {
     return this.path(`M${through(...corners)}Z`, fill, stroke, stroke.opacity);
   }
 
-  /** Draw the head of an arrow that comes `from` one point and stops `gap` short of another. */
+  /** Draw the head of an arrow that comes `from` one point and stops `gap` short of another. Returns its box. */
   arrowhead(from, to, gap, { color, width = 1, opacity }) {
     const back = Math.atan2(from.x - to.x, to.y - from.y);
     const tip = onCircle(to, gap, back);
     const wings = [-0.42, 0.42].map((turn) => onCircle(tip, 6 + 2.4 * width, back + turn));
     this.path(`M${through(tip, ...wings)}Z`, color, null, opacity);
+    const [xs, ys] = ["x", "y"].map((key) => [tip, ...wings].map((corner) => corner[key]));
+    const [x, y] = [Math.min(...xs), Math.min(...ys)];
+    return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
   }
 
   /** Write along the ray at `angle`, outwards from `radius`, and never upside down. */

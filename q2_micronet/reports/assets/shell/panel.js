@@ -10,10 +10,13 @@ const FADED = 0.12;
 const RING_WIDTH = 15;
 const MOST_EDGES_PICKED = 3000; // among more, a click could not tell one from the next
 
+/** The indexes of the nodes that a selection names. */
+export const selectedNodes = (selection) => (selection ? (selection.nodes ?? selection.edge ?? [selection.node]) : []);
+
 /** Return the nodes and edges that a selection brings forward, or null if there is none. */
 function focusOf(selection, edges) {
   if (!selection) return null;
-  const own = new Set(selection.nodes ?? selection.edge ?? [selection.node]);
+  const own = new Set(selectedNodes(selection));
   const [first, second] = selection.edge ?? [];
   const holds = ({ source, target }) => {
     if (selection.edge) return source === first && target === second;
@@ -46,6 +49,8 @@ export class Panel {
   #network;
   #place;
   #focus;
+  #heads = []; // the boxes of the arrowheads that are not faded
+  named = new Set(); // the indexes of the nodes whose names were written
 
   /** `place({x, y})` gives a point's pixels, and `growth` multiplies the nodes' radii. */
   constructor(network, box, place, growth, selection) {
@@ -54,13 +59,15 @@ export class Panel {
     this.#focus = focusOf(selection, network.edges);
   }
 
-  draw(painter, labels) {
+  /** Write up to `labels` names, or just those of the nodes in `only`. */
+  draw(painter, labels, only) {
     const { nodes, edges, ring } = this.#network;
     const [focus, points] = [this.#focus, this.points];
     painter.layer("edges", () => {
       for (const edge of edges) {
         if (!focus?.edges.has(edge)) this.#drawEdge(painter, edge, (edge.opacity ?? 0.75) * (focus ? FADED : 1));
       }
+      if (focus) this.#heads = [];
       const opacity = Math.min(1, 0.15 + Math.sqrt(200 / focus?.edges.size));
       const least = focus?.edges.size === 1 ? 3 : 0;
       for (const edge of focus?.edges ?? []) {
@@ -80,14 +87,17 @@ export class Panel {
       }
     });
     const rank = (i) => isOutlined(i) * 2 + Boolean(nodes[i].notable);
-    const named = shown
+    const candidates = shown
       .filter(isLit)
       .sort((a, b) => rank(b) - rank(a))
-      .map((i) => ({ ...nodes[i], ...points[i] }));
+      .map((index) => ({ ...nodes[index], ...points[index], index }));
     const most = focus && focus.nodes.size < 60 ? Math.max(labels, MANY_LABELS) : labels;
-    painter.layer("names", () =>
-      ring ? this.#drawRing(painter, named, most) : drawLabels(painter, named, this.box, most),
-    );
+    painter.layer("names", () => {
+      const written = ring
+        ? this.#drawRing(painter, candidates.filter(({ index }) => only?.has(index) ?? true), most)
+        : drawLabels(painter, candidates, this.box, most, { avoid: this.#heads, only });
+      this.named = new Set(written.map(({ index }) => index));
+    });
   }
 
   /** Return the node, or else the edge, at a point. */
@@ -141,7 +151,7 @@ export class Panel {
     const [to, stroke] = [rest.at(-1), { ...edge, opacity }];
     if (rest.length === 1) painter.line(from, to, stroke);
     else painter.path(`M${through(from)}${rest.length === 2 ? "Q" : "C"}${through(...rest)}`, null, stroke);
-    if (edge.arrow) painter.arrowhead(rest.at(-2), to, to.radius + 0.5, stroke);
+    if (edge.arrow) this.#heads.push(painter.arrowhead(rest.at(-2), to, to.radius + 0.5, stroke));
   }
 
   #drawRing(painter, named, most) {
@@ -156,6 +166,6 @@ export class Panel {
       const point = onCircle(centre, inner + RING_WIDTH / 2 - width ** 2 / (16 * inner), middle);
       painter.text(label, point, { size: 11, weight: "bold", align: "middle", turn });
     }
-    drawRadialLabels(painter, named, centre, inner + RING_WIDTH + 4, most && Math.max(most, 60));
+    return drawRadialLabels(painter, named, centre, inner + RING_WIDTH + 4, most && Math.max(most, 60));
   }
 }

@@ -1,5 +1,5 @@
 // Plotly charts in one style, with SVG and PNG downloads.
-import { element } from "shell/dom.js";
+import { element, warning } from "shell/dom.js";
 import { figureButtons, headingOf } from "shell/download.js";
 import { FONT, INK, PALETTE } from "shell/style.js";
 
@@ -26,6 +26,9 @@ const TEMPLATE = {
   },
 };
 const LEAST_SAVED_WIDTH = 640;
+const LEAST_AREA = { width: 220, height: 170 }; // between the axes
+const NO_PLOTLY =
+  "This chart cannot be drawn, because plotly.min.js did not load. Keep that file beside index.html, or open the visualization again.";
 
 const captions = new WeakMap();
 let loading;
@@ -33,7 +36,9 @@ let queue = Promise.resolve();
 
 /** Plotly is large, so it loads with the first chart, and the rest of a page shows meanwhile. */
 function loadPlotly() {
-  loading ??= new Promise((load) => document.head.append(element("script", { src: "plotly.min.js", on: { load } })));
+  loading ??= new Promise((done) => {
+    document.head.append(element("script", { src: "plotly.min.js", on: { load: done, error: done } }));
+  });
   return loading;
 }
 
@@ -47,28 +52,56 @@ function asPlotText(value, key = "") {
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, asPlotText(item, name)]));
 }
 
+/** Whether the reader has moved any axis from where `layout` put it. */
+const isZoomed = (chart, layout) =>
+  Object.entries(chart.layout).some(([name, now]) => {
+    if (!/^[xy]axis/.test(name)) return false;
+    return layout[name]?.range ? String(now.range) !== String(layout[name].range) : now.autorange === false;
+  });
+
 function addChart(container) {
   const chart = element("div", { className: "chart" });
   const render = async () => {
     await queue;
     const size = { width: Math.max(chart.clientWidth, LEAST_SAVED_WIDTH), height: chart.clientHeight };
     const text = await window.Plotly.toImage(chart, { format: "svg", imageDataOnly: true, ...size });
-    return { svg: new DOMParser().parseFromString(text, "image/svg+xml").documentElement, ...captions.get(chart) };
+    const { layout, settings, ...caption } = captions.get(chart);
+    return {
+      svg: new DOMParser().parseFromString(text, "image/svg+xml").documentElement,
+      settings: isZoomed(chart, layout) ? [...settings, "Zoomed: the axes are not those of the whole chart"] : settings,
+      ...caption,
+    };
   };
-  container.append(chart, element("div", { className: "controls" }, figureButtons(render)));
+  container.append(
+    element("div", { className: "scroll" }, chart),
+    element("div", { className: "controls" }, figureButtons(render)),
+  );
   return chart;
+}
+
+/** Names and legends take their room first. Where they leave too little, the chart grows, and scrolls if it must. */
+async function makeRoom(chart) {
+  // A margin that was cut short grows with the chart, so once may not be enough.
+  for (let round = 0; round < 3 && chart.clientWidth; round++) {
+    const { w, h } = chart._fullLayout._size;
+    if (w >= LEAST_AREA.width - 1 && h >= LEAST_AREA.height - 1) return;
+    if (w < LEAST_AREA.width) chart.style.minWidth = `${Math.ceil(chart.clientWidth + LEAST_AREA.width - w)}px`;
+    if (h < LEAST_AREA.height) chart.style.height = `${Math.ceil(chart.clientHeight + LEAST_AREA.height - h)}px`;
+    await window.Plotly.relayout(chart, { autosize: true });
+  }
 }
 
 /**
  * Draw or redraw a chart, and promise its element. Every string shows as text, and "\n" breaks a
  * line. Only `hovertemplate` and `texttemplate` take markup: give them users' text as %{text}.
  * `saved` may give the file's {name}, the caption's {title, note}, and {settings} for both.
- * `onClick(point)` follows a click on a point.
+ * `onClick(point)` follows a click on a point, and `onLegend(trace)` one on its entry in the legend.
  */
-export function plot(container, traces, layout = {}, { onClick, ...saved } = {}) {
+export function plot(container, traces, layout = {}, { onClick, onLegend, ...saved } = {}) {
   const chart = container.querySelector(".chart") ?? addChart(container);
-  captions.set(chart, { name: container.id, title: headingOf(container), settings: [], ...saved });
-  chart.style.height = `${layout.height ?? 360}px`;
+  captions.set(chart, { name: container.id, title: headingOf(container), settings: [], layout, ...saved });
+  const height = `${layout.height ?? 360}px`;
+  chart.style.height ||= height;
   const counts = traces.every(
     ({ type, y }) => type === "bar" && y.every((count) => Number.isInteger(count) && count < 8),
   );
@@ -78,8 +111,21 @@ export function plot(container, traces, layout = {}, { onClick, ...saved } = {})
     await loadPlotly();
     await new Promise((resolve) => setTimeout(resolve)); // one at a time, so that the page answers meanwhile
     if (!chart.isConnected) return chart;
+    if (!window.Plotly) {
+      chart.replaceChildren(warning(NO_PLOTLY));
+      chart.style.height = "auto";
+      chart.parentElement.nextElementSibling.hidden = true;
+      return chart;
+    }
+    Object.assign(chart.style, { height, minWidth: "" });
     await window.Plotly.react(chart, asPlotText(traces), styled, { displayModeBar: false, responsive: true });
+    await makeRoom(chart);
     chart.removeAllListeners("plotly_click");
+    chart.removeAllListeners("plotly_legendclick");
+    chart.on("plotly_legendclick", ({ curveNumber }) => {
+      setTimeout(() => onLegend?.(traces[curveNumber])); // it may remove the chart, which Plotly still reads
+      return false;
+    });
     if (onClick) chart.on("plotly_click", ({ points }) => onClick(points[0]));
     return chart;
   };
@@ -90,6 +136,23 @@ export function plot(container, traces, layout = {}, { onClick, ...saved } = {})
 
 /** Promise that every chart asked for so far is drawn. */
 export const chartsDrawn = () => queue;
+
+/**
+ * Add a menu to `controls` that singles out one of the `names`, as a click in a legend does too. A trace says in
+ * `meta` which it belongs to. Returns `onLegend`, and `fade(traces)`, which makes the others pale.
+ */
+export function singleOut(controls, names, redraw) {
+  const menu = controls.menu("single", "Single out", [["", "None"], ...names.map((name) => [name, name])]);
+  menu.hidden = names.length < 2;
+  const isOther = ({ meta }) => menu.value && meta && meta !== menu.value;
+  return {
+    fade: (traces) => traces.map((trace) => (isOther(trace) ? { ...trace, opacity: 0.15 } : trace)),
+    onLegend: ({ meta = "" }) => {
+      menu.value = meta === menu.value ? "" : meta;
+      redraw();
+    },
+  };
+}
 
 export const axis = (text, more = {}) => ({ title: { text }, ...more });
 

@@ -10,34 +10,43 @@ export const searchable = (texts) =>
     .replace(/\p{M}|(?<=\d),(?=\d{3}\b)/gu, "")
     .replace(/_+/g, " ")
     .replace(/ *#/g, " #")
-    .replaceAll("−", "-")
+    .replace(/−|(?<=\w)–(?=\w)/g, "-")
     .toLowerCase();
 
-/** A test for `term`. As a `whole`, "50" is not found in "500" or "0.50", nor "no" in "unknown". */
-function finder(term, whole) {
+const WORD_START = "(?<![a-z0-9]|\\d\\.|non[- ])";
+const WORD_END = "(?![a-z0-9]|\\.\\d)";
+
+/** The patterns of `term`, the strictest first: a whole word, the start of one, and any part of one. */
+function patternsOf(term) {
   // A name that a figure shortened can be pasted as it is.
   const body = term.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replaceAll("…", "[^\t]*");
-  const before = whole && /^\w/.test(term) ? "(?<![a-z0-9]|\\d\\.)" : "";
-  const pattern = new RegExp(before + body + (whole ? "(?![a-z0-9]|\\.\\d)" : ""));
-  return (text) => pattern.test(text);
+  const start = /^\w/.test(term) ? WORD_START : "";
+  const whole = start + body + WORD_END;
+  // Half an ID is found, but "#1" never stands for "#10", nor "50" for "500". It may stand for "Otu0050".
+  if (term.includes("#")) return [whole];
+  return /^\d{1,3}$/.test(term) ? [whole, `(?<=[a-z]0*)${body}${WORD_END}`] : [whole, start + body, body];
 }
 
-/** Return the positions of the `texts`, from `searchable`, that hold the query as it is, or else all its words. */
+/** Return the strictest pattern of `term` that any of the `texts` has, or null. */
+const strictest = (term, texts) =>
+  patternsOf(term)
+    .map((pattern) => new RegExp(pattern))
+    .find((pattern) => texts.some((text) => pattern.test(text))) ?? null;
+
+/**
+ * Return the positions of the `texts`, from `searchable`, that hold the query as it is, or else all its words.
+ * Part of a word counts only if no text has it whole. What follows an arrow must be in a later cell.
+ */
 export function search(query, texts) {
   const phrase = searchable([query]).trim();
-  const holding = (rows, term) => {
-    const exact = /\d$|^(yes|no)$/.test(term);
-    const [whole, part] = [finder(term, exact), finder(term, false)];
-    const found = rows.filter((row) => whole(texts[row]));
-    // Half an ID is still found, but "#1" never stands for "#10".
-    return found.length || !exact || term.includes("#") ? found : rows.filter((row) => part(texts[row]));
-  };
-  const all = [...texts.keys()];
-  if (!phrase) return all;
-  const found = holding(all, phrase);
-  const words = phrase.split(/[\s,;–—→]+(?!#)/).filter((word) => word && word !== "-");
-  if (found.length || (words.length === 1 && words[0] === phrase)) return found;
-  // Each word is judged against every row, so that their order does not matter.
-  const sets = words.map((word) => new Set(holding(all, word)));
-  return all.filter((row) => sets.every((set) => set.has(row)));
+  const holding = (patterns) =>
+    patterns.includes(null) ? [] : [...texts.keys()].filter((i) => patterns.every((each) => each.test(texts[i])));
+  const sides = phrase.split(/\s*(?:→|->)\s*/);
+  if (sides.length > 1) {
+    const patterns = sides.map((side) => (side ? strictest(side, texts) : /[^\t]/));
+    return patterns.includes(null) ? [] : holding([new RegExp(patterns.map(({ source }) => source).join(".*\t.*"))]);
+  }
+  const found = holding(phrase ? [strictest(phrase, texts)] : []);
+  const words = phrase.split(/[\s,;–—]+(?!#)/).filter((word) => word && word !== "-");
+  return found.length ? found : holding(words.map((word) => strictest(word, texts)));
 }

@@ -1,20 +1,15 @@
-// A sortable, searchable table that shows one page of rows at a time.
-import { recall, remember, searchBox } from "shell/controls.js";
+// A table that can be sorted and filtered, and shows one page of rows at a time.
+import { searchBox } from "shell/controls.js";
 import { button, element } from "shell/dom.js";
 import { downloadLink, saveRows } from "shell/download.js";
-import { search, searchable } from "shell/search.js";
-import { counted, format, formatP, formatProbability } from "shell/text.js";
-import { hasColumn, inOrder } from "shell/values.js";
+import { recall, remember } from "shell/memory.js";
+import { byColumn, byWords, cellText, isNumeric, isReadable, NUMBER_HELP } from "shell/rows.js";
+import { searchable } from "shell/search.js";
+import { counted, format } from "shell/text.js";
+import { distinct, hasColumn, inOrder } from "shell/values.js";
 
-const FEW_ROWS = 6; // need no search
-
-/** How a column's values are written, unless it says otherwise. */
-function usualFormat(key) {
-  if (/(^|_)[pq](_value)?$/.test(key)) return formatP;
-  return key === "probability" ? formatProbability : format;
-}
-
-export const cellText = (column, row) => (column.format ?? usualFormat(column.key))(row[column.key], row);
+const FEW_ROWS = 6; // need no filter
+const MOST_SUGGESTED = 40;
 
 /** Keep the columns in which some row has a value. */
 export const present = (columns, rows) => columns.filter(({ key }) => hasColumn(rows, key));
@@ -28,8 +23,10 @@ export class DataTable {
   #settings;
   #headers;
   #search;
+  #boxes;
   #page = 0;
   #head = element("tr");
+  #filters = element("tr", { className: "filters" });
   #body = element("tbody");
   #count = element("span", { className: "muted", role: "status" });
   #download = element("span", { className: "end" });
@@ -39,14 +36,13 @@ export class DataTable {
   /**
    * columns: [{key, label, help?, format?(value, row)}]; rows: objects with those keys.
    * Optional: sort {key, descending}, pageSize, download (a file beside the page), onClick(row).
-   * The search reads the cells as they are shown, and every text of the row, such as an ID without a column.
    */
   constructor(container, { rows, columns, ...options }) {
     this.#id = container.id;
     this.#options = { pageSize: 15, ...options, sort: recall(`${this.#id} sort`) ?? options.sort };
     this.#search = searchBox(`${this.#id} search`, "Filter rows", () => this.#arrange());
     const tools = [this.#search, this.#back, this.#forward, this.#count, this.#download];
-    const table = element("table", {}, element("thead", {}, this.#head), this.#body);
+    const table = element("table", {}, element("thead", {}, this.#head, this.#filters), this.#body);
     container.replaceChildren(
       element("div", { className: "controls" }, tools),
       element("div", { className: "scroll" }, table),
@@ -61,7 +57,7 @@ export class DataTable {
   setRows(rows, { columns = this.#options.columns, settings = [] } = {}) {
     [this.#rows, this.#texts, this.#settings, this.#options.columns] = [rows, null, settings, columns];
     this.#headers = columns.map(({ key, label, help = "" }) => {
-      const className = rows.some((row) => typeof row[key] === "number") ? "number" : "";
+      const className = isNumeric({ key }, rows) ? "number" : "";
       return element(
         "th",
         { title: help, className, scope: "col" },
@@ -69,7 +65,23 @@ export class DataTable {
       );
     });
     this.#head.replaceChildren(...this.#headers);
+    this.#filters.replaceChildren(...columns.map((column) => this.#filterCell(column)));
+    this.#boxes = [...this.#filters.querySelectorAll("input")];
     this.#arrange();
+  }
+
+  /** The box below a column's name. It suggests the values of a column that has few. */
+  #filterCell(column) {
+    const numeric = isNumeric(column, this.#rows);
+    const key = `${this.#id} filter ${column.key}`;
+    const looks = { ariaLabel: `Filter by ${column.label}`, title: numeric ? NUMBER_HELP : "", size: 1 };
+    const box = searchBox(key, numeric ? "= < >" : "Any", () => this.#arrange(), looks);
+    const values = numeric ? [] : distinct(this.#rows.map((row) => cellText(column, row)));
+    const options = values.length > MOST_SUGGESTED ? [] : values.sort(inOrder);
+    const list = element("datalist", { id: encodeURIComponent(key) });
+    list.append(...options.map((value) => element("option", { value })));
+    if (options.length) box.setAttribute("list", list.id);
+    return element("th", {}, box, list);
   }
 
   #sortBy(key) {
@@ -79,18 +91,24 @@ export class DataTable {
     this.#arrange();
   }
 
-  #filter(query) {
-    this.#texts ??= this.#rows.map((row) => {
-      const cells = this.#options.columns.map((column) => cellText(column, row));
-      return searchable([...cells, ...Object.values(row).filter((value) => typeof value === "string")]);
-    });
-    return search(query, this.#texts).map((position) => this.#rows[position]);
+  /** Each filter is judged against every row, so that their order does not matter. */
+  #pick(query, filters) {
+    const [rows, { columns }] = [this.#rows, this.#options];
+    const picks = filters.map(({ column, text }) => new Set(byColumn(rows, column, text)));
+    if (query) {
+      this.#texts ??= rows.map((row) => searchable(columns.map((column) => cellText(column, row))));
+      picks.push(new Set(byWords(rows, columns, this.#texts, query)));
+    }
+    return rows.filter((row) => picks.every((picked) => picked.has(row)));
   }
 
   #arrange() {
     const { columns, sort, download, pageSize } = this.#options;
     const query = this.#search.value.trim();
-    this.#matches = query ? this.#filter(query) : [...this.#rows];
+    const filters = columns
+      .map((column, i) => ({ column, text: this.#boxes[i].value.trim() }))
+      .filter(({ text }) => text);
+    this.#matches = this.#pick(query, filters);
     if (sort) {
       const sign = sort.descending ? -1 : 1;
       this.#matches.sort(({ [sort.key]: a = null }, { [sort.key]: b = null }) => {
@@ -102,16 +120,23 @@ export class DataTable {
       this.#headers[i].ariaSort = sort?.key !== key ? "none" : sort.descending ? "descending" : "ascending";
     });
     this.#back.hidden = this.#forward.hidden = this.#rows.length <= pageSize;
-    this.#search.hidden =
-      this.#rows.length <= Math.min(pageSize, FEW_ROWS) && !query && document.activeElement !== this.#search;
+    const inUse = query || filters.length || [this.#search, ...this.#boxes].includes(document.activeElement);
+    this.#search.hidden = this.#filters.hidden = this.#rows.length <= Math.min(pageSize, FEW_ROWS) && !inUse;
     this.#count.hidden = this.#search.hidden && this.#rows.length > 0;
-    if (download) this.#download.replaceChildren(this.#downloadButton(download, query));
+    const settings = [
+      ...this.#settings,
+      ...(query ? [`Filter: ${query}`] : []),
+      ...filters.map(({ column, text }) => `${column.label}: ${text}`),
+    ];
+    if (download) this.#download.replaceChildren(this.#downloadButton(download, settings));
     this.#show(0);
+    const unread = filters.find(({ column, text }) => !isReadable(this.#rows, column, text));
+    if (unread) this.#count.textContent = `${unread.column.label}: ${NUMBER_HELP}`;
   }
 
-  #downloadButton(file, query) {
-    const settings = [...this.#settings, ...(query ? [`Filter: ${query}`] : [])];
-    if (!settings.length) return downloadLink(file);
+  /** The file beside the page serves for as long as the table has its rows, in its order. */
+  #downloadButton(file, settings) {
+    if (!settings.length && this.#matches.every((row, i) => row === this.#rows[i])) return downloadLink(file);
     const text = `Download TSV (${counted(this.#matches.length, "row")})`;
     return button(text, () => saveRows(file, this.#matches, settings), settings.join("; "));
   }

@@ -1,5 +1,5 @@
 // Numbers and names, written for a reader.
-import { known } from "shell/values.js";
+import { isTaxon, known, tally } from "shell/values.js";
 
 /** Whole numbers in full, others to three digits, a missing value as a dash. */
 export function format(value) {
@@ -23,6 +23,26 @@ export const fixed = (value) => (known(value) ? value.toFixed(3).replace(/^-(?=[
 export const percent = (share) => (known(share) ? `${format(100 * share)}%` : "–");
 export const counted = (count, one, many = `${one}s`) => `${format(count)} ${count === 1 ? one : many}`;
 export const capitalize = (text) => String(text).replace(/^./, (letter) => letter.toUpperCase());
+
+/** A result, as in "q = 0.03" or "q < 0.0001". */
+export const stated = (name, p) => `${name} ${p < 0.0001 ? "< 0.0001" : `= ${formatP(p)}`}`;
+
+/** Count nodes by their kinds, as in "21 taxa and 1 variable". */
+export function countedNodes(nodes) {
+  const kinds = tally(nodes.map(({ kind }) => kind ?? "taxon"));
+  const parts = kinds.map(([kind, count]) => counted(count, kind, kind === "taxon" ? "taxa" : `${kind}s`));
+  return new Intl.ListFormat("en-GB").format(parts) || "0 taxa";
+}
+
+/** Whether most taxa go by a code, such as "Otu12" or a sequence, for which a taxonomy would give a name. */
+export function lackNames(nodes) {
+  const taxa = nodes.filter(isTaxon);
+  return taxa.filter(({ label }) => !/[a-z]{4}(?![a-z]*[_ .-]?\d)/.test(label)).length > taxa.length / 2;
+}
+
+/** What to call a node, and several: a measurement or a variable is no taxon. */
+export const nounsFor = (nodes) =>
+  nodes.every(isTaxon) ? { one: "Taxon", many: "Taxa" } : { one: "Node", many: "Nodes" };
 
 /** Cut the middle out of a long name: lineages and numbered namesakes differ at their ends. */
 export function shorten(text, length) {

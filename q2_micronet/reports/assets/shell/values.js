@@ -2,6 +2,7 @@
 
 export const known = (value) => value !== null && value !== undefined;
 export const hasColumn = (rows, key) => rows.some((row) => known(row[key]));
+export const isTaxon = ({ kind }) => (kind ?? "taxon") === "taxon";
 export const distinct = (values) => [...new Set(values)];
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 export const largest = (numbers) => numbers.filter(known).reduce((a, b) => Math.max(a, b), -Infinity);

@@ -1,15 +1,12 @@
 // A study in plain words.
-import { byId, DATA, element, facts, leftOut, paragraph } from "shell/dom.js";
+import { byId, command, copyButton, DATA, element, facts, leftOut, paragraph } from "shell/dom.js";
 import { DataTable } from "shell/table.js";
 
 facts(byId("facts"), Object.entries(DATA.facts));
 for (const id of ["supports", "hidden", "notes"]) byId(id).append(...DATA[id].map((text) => paragraph(text)));
-// A line breaks before an option, never at its hyphens.
-const options = (command) => command.split(/ (?=--)/).flatMap((option) => [element("span", {}, option), " "]);
-byId("steps").append(
-  ...DATA.steps.map(([text, command]) => element("li", {}, text, command && element("pre", {}, options(command)))),
-);
-byId("methods").append(paragraph(DATA.methods));
+byId("steps").append(...DATA.steps.map(([text, line]) => element("li", {}, text, line && command(line))));
+const methods = paragraph(DATA.methods);
+byId("methods").append(methods, copyButton("Copy the paragraph", methods));
 leftOut(byId("left-out"), DATA.leftOut);
 
 byId("modules").hidden = !DATA.modules.length;
