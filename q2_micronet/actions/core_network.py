@@ -1,5 +1,7 @@
 """The `core_network` pipeline, and its first page."""
 
+from dataclasses import replace
+
 import pandas as pd
 import rachis
 from networkx import Graph
@@ -8,6 +10,8 @@ from rachis.plugin import IContext
 
 from q2_micronet.actions.infer import takes_inference
 from q2_micronet.actions.inference import Inference
+from q2_micronet.core.estimator import EDGE_TYPES
+from q2_micronet.networks import in_bulk
 
 FIXED = ("edges", "method")  # it finds both kinds of edge, which only the default method can
 
@@ -23,18 +27,18 @@ def core_network(
         return ctx.get_action("micronet", action)(*inputs, **arguments)[0]
 
     table, metadata, variables = inference.table, inference.metadata, inference.variables
-    arguments = inference.arguments() | {"metadata": metadata if inference.uses_metadata() else None}
-    direct, associated = (run("infer", **arguments | {"edges": edges}) for edges in ("direct", "associated"))
+    arguments = {name: value for name, value in inference.arguments().items() if name not in FIXED}
+    arguments["metadata"] = metadata if inference.uses_metadata() else None
+    direct, associated = ctx.get_action("micronet", "_infer_networks")(**arguments)
     summary = run("summarize_study", direct, associated, metadata)
 
     modular = associated if is_sparse(direct.view(Graph)) else direct
     module_table = run("summarize_modules", table, modular)
     properties = run("describe_samples", table, modular, threads=inference.estimator.threads)
 
-    columns = [inference.measurements.to_dataframe()] if inference.measurements else []
-    columns += [metadata.to_dataframe()[variables]] if variables else []
-    measured = None
-    if columns:
+    measured = inference.measurements
+    if variables:
+        columns = [measured and measured.to_dataframe(), metadata.to_dataframe()[variables]]
         frame = pd.concat(columns, axis=1).rename_axis("id")
         measured = rachis.Metadata(frame.loc[:, ~frame.columns.duplicated()])
     direct_page, associated_page = [
@@ -43,6 +47,19 @@ def core_network(
     return (direct, associated, module_table, properties, summary, direct_page, associated_page)
 
 
+@takes_inference(without=FIXED)
+def infer_networks(inference: Inference) -> tuple[Graph, Graph]:
+    """Return the direct and the associated network of one study."""
+    from q2_micronet.core.runtime import workers
+
+    with workers(inference.threads) as pool:
+        study = inference.study(pool.map)
+        fits = (replace(inference.estimator, edges=edges).estimate(study, pool) for edges in EDGE_TYPES)
+        direct, associated = (inference.network(study, edges, pool) for edges in fits)
+    return direct, associated
+
+
+@in_bulk()
 def summarize_study(
     output_dir: str, direct_network: Graph, associated_network: Graph, metadata: rachis.Metadata = None
 ) -> None:

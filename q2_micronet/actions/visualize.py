@@ -6,7 +6,10 @@ import pandas as pd
 import rachis
 from networkx import Graph
 
+from q2_micronet.networks import in_bulk
 
+
+@in_bulk()
 def visualize(
     output_dir: str,
     network: Graph,

@@ -11,12 +11,13 @@ import pandas as pd
 from q2_micronet.core.edges import Edges
 from q2_micronet.core.runtime import SERIAL, Workers
 from q2_micronet.core.study.table import PreparedTable
-from q2_micronet.networks import DIRECTED_VERSION, FORMAT_VERSION
+from q2_micronet.networks import DIRECTED_VERSION, FORMAT_VERSION, in_bulk
 from q2_micronet.networks.node_statistics import annotate
 from q2_micronet.networks.taxonomy import add_taxonomy
 from q2_micronet.networks.topology import Topology, scored_pairs
 
 
+@in_bulk()
 def build_network(
     table: PreparedTable,
     edges: Edges,

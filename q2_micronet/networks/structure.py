@@ -1,10 +1,8 @@
 """The network as a whole: how it falls apart, and how it differs from chance."""
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import connected_components
 
-from q2_micronet.core.runtime import kernel
+from q2_micronet.core.runtime import lean_kernel
 from q2_micronet.networks.modules import find_modules, modularity
 from q2_micronet.networks.topology import Topology
 
@@ -20,29 +18,59 @@ def robustness(topology: Topology, order: np.ndarray) -> np.ndarray:
     count = len(order)
     turn = np.zeros(topology.n_nodes, dtype=np.int64)
     turn[order] = np.arange(count)
-    source, target = turn[topology.source], turn[topology.target]
-    removed = np.round(REMOVED_SHARES * count)
-    # One search over a graph that holds a copy of the network for each step.
-    step, edge = np.nonzero(np.minimum(source, target) >= removed[:, None])
-    ends = (step * count + source[edge], step * count + target[edge])
-    copies = csr_matrix((np.ones(len(edge)), ends), shape=(len(removed) * count,) * 2)
-    components = connected_components(copies, directed=False)[1]
-    largest = np.bincount(components)[components].reshape(-1, count).max(axis=1)
-    return np.minimum(largest, count - removed) / count
+    largest = np.zeros(count + 1, dtype=np.int64)
+    _put_back(*_later_neighbors(topology, turn), np.arange(count), np.ones(count, dtype=np.int64), largest)
+    return largest[np.round(REMOVED_SHARES * count).astype(int)] / count
+
+
+def _later_neighbors(topology: Topology, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows and columns of a sparse matrix of each node's later neighbours, numbered by `turn`."""
+    ends = turn[topology.source], turn[topology.target]
+    keys = np.sort(np.minimum(*ends) << 32 | np.maximum(*ends))
+    return np.searchsorted(keys, np.arange(topology.n_nodes + 1) << 32), keys & (2**32 - 1)
+
+
+@lean_kernel
+def _put_back(
+    starts: np.ndarray, later: np.ndarray, parents: np.ndarray, sizes: np.ndarray, largest: np.ndarray
+) -> None:
+    """Undo the removals, last first, joining components as in union-find, and note the largest."""
+    for node in range(len(parents) - 1, -1, -1):
+        for k in range(starts[node], starts[node + 1]):
+            root = later[k]
+            while parents[root] != root:
+                parents[root] = parents[parents[root]]
+                root = parents[root]
+            if root != node:
+                parents[root] = node
+                sizes[node] += sizes[root]
+        largest[node] = max(largest[node + 1], sizes[node])
 
 
 def clustering(topology: Topology) -> float:
     """Return the mean clustering coefficient of the nodes that have an edge."""
     topology = topology.undirected()
     degree = topology.degree()
-    # With each edge pointing to its end of higher degree, no product holds all pairs of a hub's neighbours.
-    ends = np.sort(np.argsort(np.argsort(degree))[np.stack([topology.source, topology.target])], axis=0)
-    up = csr_matrix((np.ones(ends.shape[1]), tuple(ends)), shape=(topology.n_nodes,) * 2)
-    outer, upper = (up @ up).multiply(up), (up.T @ up).multiply(up)
-    ones = np.ones(topology.n_nodes)
-    closed = np.empty(topology.n_nodes)
-    closed[np.argsort(degree)] = 2 * (outer @ ones + outer.T @ ones + upper @ ones)
-    return float(np.mean((closed / np.maximum(degree * (degree - 1), 1))[degree > 0]))
+    # With each edge pointing to its end of higher degree, no step visits all pairs of a hub's neighbours.
+    turn = np.argsort(np.argsort(degree))
+    triangles, marks = np.zeros((2, topology.n_nodes), dtype=np.int64)
+    _count_triangles(*_later_neighbors(topology, turn), marks, triangles)
+    return float(np.mean((2 * triangles[turn] / np.maximum(degree * (degree - 1), 1))[degree > 0]))
+
+
+@lean_kernel
+def _count_triangles(starts: np.ndarray, later: np.ndarray, marks: np.ndarray, triangles: np.ndarray) -> None:
+    for first in range(len(marks)):
+        for k in range(starts[first], starts[first + 1]):
+            marks[later[k]] = first + 1
+        for k in range(starts[first], starts[first + 1]):
+            second, count = later[k], 0
+            for j in range(starts[second], starts[second + 1]):
+                closed = marks[later[j]] == first + 1
+                triangles[later[j]] += closed
+                count += closed
+            triangles[first] += count
+            triangles[second] += count
 
 
 def random_statistics(topology: Topology, count: int, rng: np.random.Generator) -> dict[str, list[float]]:
@@ -58,11 +86,11 @@ def random_statistics(topology: Topology, count: int, rng: np.random.Generator) 
 def rewire(topology: Topology, rng: np.random.Generator) -> Topology:
     """Return a random graph in which every node keeps its number of edges of each shape."""
     topology = topology.undirected()
-    linked, ends = np.unique(np.stack([topology.source, topology.target], axis=1), return_inverse=True)
-    ends = ends.reshape(-1, 2)
+    linked = np.flatnonzero(topology.degree())
+    ends = (np.cumsum(topology.degree() > 0) - 1)[np.stack([topology.source, topology.target], axis=1)]
     joined = np.zeros((len(linked), len(linked) // 8 + 1), dtype=np.uint8)  # a bit a pair
     for one, other in (ends.T, ends.T[::-1]):
-        np.bitwise_or.at(joined, (one, other >> 3), (1 << (other & 7)).astype(np.uint8))
+        np.add.at(joined.ravel(), one * joined.shape[1] + (other >> 3), (1 << (other & 7)).astype(np.uint8))
     for sign in np.unique(topology.sign):
         edges = np.flatnonzero(topology.sign == sign)
         pairs = rng.choice(edges, (_SWAPS_AN_EDGE * len(edges), 2))
@@ -70,7 +98,7 @@ def rewire(topology: Topology, rng: np.random.Generator) -> Topology:
     return Topology(topology.n_nodes, linked[ends[:, 0]], linked[ends[:, 1]], topology.sign)
 
 
-@kernel
+@lean_kernel
 def _swap_ends(ends: np.ndarray, joined: np.ndarray, pairs: np.ndarray, sides: np.ndarray) -> None:
     """Turn each pair of edges a–b, c–d into a–d, c–b, unless that makes a loop or a double edge."""
     for k in range(len(pairs)):

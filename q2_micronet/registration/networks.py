@@ -14,7 +14,7 @@ from rachis.plugin import (
     Visualization,
 )
 
-from q2_micronet.actions.core_network import FIXED, core_network, summarize_study
+from q2_micronet.actions.core_network import FIXED, core_network, infer_networks, summarize_study
 from q2_micronet.actions.examples import networks as examples
 from q2_micronet.actions.filter_edges import LINK_CHOICES, SIGN_CHOICES, filter_edges
 from q2_micronet.actions.modules import describe_samples, relate, summarize_modules
@@ -171,6 +171,16 @@ def register(plugin: Plugin) -> None:
         "associated_visualization": (Visualization, "The page of the associated network."),
     }
     own = {name: entry for name, entry in PARAMETERS.items() if name not in FIXED}
+    plugin.methods.register_function(
+        function=infer_networks,
+        hidden=True,
+        name="Infer the direct and the associated network",
+        description="The first step of core-network, which fits the study once for both.",
+        inputs=INPUTS,
+        **parameters("random_seed", "threads", **own),
+        outputs=[("direct_network", Network), ("associated_network", Network)],
+        citations=CITATIONS,
+    )
     plugin.pipelines.register_function(
         function=core_network,
         name="From a table to networks, modules and figures",

@@ -1,10 +1,11 @@
 """The `MicronetBatch` semantic type: what one step of `compare_groups` or `stability` hands to the last."""
 
 import json
-import zipfile
 
 import numpy as np
 from rachis.plugin import Plugin, SemanticType, ValidationError, model
+
+from q2_micronet.types.formats import MicronetArraysFormat
 
 MicronetBatch = SemanticType("MicronetBatch")
 
@@ -17,19 +18,13 @@ class MicronetRunFormat(model.TextFileFormat):
             raise ValidationError("This does not say which batch it is.") from error
 
 
-class MicronetArraysFormat(model.BinaryFileFormat):
-    def _validate_(self, level: str) -> None:
-        if not zipfile.is_zipfile(str(self)):
-            raise ValidationError("This is no file of NumPy arrays.")
-
-
 class MicronetBatchDirectoryFormat(model.DirectoryFormat):
     run = model.File("run.json", format=MicronetRunFormat)
     arrays = model.File("arrays.npz", format=MicronetArraysFormat)
 
 
 def register(plugin: Plugin) -> None:
-    plugin.register_formats(MicronetRunFormat, MicronetArraysFormat, MicronetBatchDirectoryFormat)
+    plugin.register_formats(MicronetRunFormat, MicronetBatchDirectoryFormat)
     plugin.register_semantic_types(MicronetBatch)
     plugin.register_artifact_class(
         MicronetBatch,

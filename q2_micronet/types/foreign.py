@@ -1,6 +1,5 @@
 """Makes a network of what a file held: a table of pairs, or the graph that a library has parsed."""
 
-import gc
 import json
 import math
 import re
@@ -13,7 +12,7 @@ import networkx as nx
 
 from q2_micronet.core.edges import cut_for
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks import DIRECTED_VERSION, FORMAT_VERSION
+from q2_micronet.networks import ARRAYS_VERSION, DIRECTED_VERSION, FORMAT_VERSION
 from q2_micronet.types import graphs
 from q2_micronet.types.columns import Columns
 
@@ -27,8 +26,6 @@ _CYTOSCAPE_COLUMNS = {"SUID", "shared name", "shared interaction"}
 @contextmanager
 def parsing(title: str) -> Iterator[None]:
     """Report a parser's failure as the file's fault. networkx raises all kinds of errors on a bad one."""
-    collecting = gc.isenabled()
-    gc.disable()  # looking for garbage among the parser's objects would take as long as making them
     try:
         yield
     except (InputError, MemoryError):
@@ -36,9 +33,6 @@ def parsing(title: str) -> Iterator[None]:
     except Exception as error:
         cause = f"it cannot have {error}" if isinstance(error, KeyError) else str(error)[:300]
         raise InputError(f"The file is damaged, cut short or not {title}: {cause}.") from error
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def require_size(n_nodes: int, n_pairs: int) -> None:
@@ -66,6 +60,8 @@ def from_graph(parsed: nx.MultiGraph, strict: bool = True) -> nx.Graph:
     facts, directed = _plain(parsed.graph), parsed.is_directed()
 
     version = facts.get("format_version")
+    if strict and version == ARRAYS_VERSION:
+        raise InputError("The file has only the nodes of a large network. Import the folder that holds it.")
     # Cytoscape calls every graph directed, even one of ours that is not.
     touched = any(_CYTOSCAPE_COLUMNS & node.keys() for node in nodes.values())
     from_cytoscape = (touched or version == FORMAT_VERSION) if directed else touched and strict

@@ -1,5 +1,6 @@
 """The file formats of `Network`. Each names the module that reads and writes it."""
 
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -11,13 +12,25 @@ import networkx as nx
 from rachis.plugin import ValidationError, model
 
 from q2_micronet.errors import InputError
+from q2_micronet.networks import in_bulk
+from q2_micronet.types.graphs import checked
 
 MOST_MEGABYTES = 250
 P_VALUE_FILE = r".*[pP][-_. ]?[vV][aA][lL].*"
 
 # By name, because a sibling plugin's class may stand in for one of these.
-_STORED = {"NetworkFormat": "graphml", "GraphModelingLanguageFormat": "gml"}
-_BOTH_WAYS = _STORED | {"EdgeListFormat": "edge_list", "GEXFFormat": "gexf", "CytoscapeFormat": "cytoscape"}
+_STORED = ("NetworkFormat", "GraphModelingLanguageFormat")
+IMPORTED = {
+    "NetworkFormat": "graphml",
+    "GraphModelingLanguageFormat": "gml",
+    "EdgeListFormat": "edge_list",
+    "GEXFFormat": "gexf",
+    "CytoscapeFormat": "cytoscape",
+    "AssociationMatrixFormat": "matrix",
+    "AssociationMatrixDirectoryFormat": "matrix",
+    "FlashWeaveFormat": "flashweave",
+    "SIFFormat": "sif",
+}
 EXPORTED = {  # with their extensions
     "NetworkFormat": "graphml",
     "GraphModelingLanguageFormat": "gml",
@@ -25,20 +38,18 @@ EXPORTED = {  # with their extensions
     "GEXFFormat": "gexf",
     "CytoscapeFormat": "graphml",
 }
-IMPORTED = _BOTH_WAYS | {
-    "AssociationMatrixFormat": "matrix",
-    "AssociationMatrixDirectoryFormat": "matrix",
-    "FlashWeaveFormat": "flashweave",
-    "SIFFormat": "sif",
-}
 
 
 def codec(format_: type) -> ModuleType:
-    return import_module(f"q2_micronet.types.files.{IMPORTED[format_.__name__]}")
+    name = "edge_arrays" if format_ is NetworkDirectoryFormat else IMPORTED[format_.__name__]
+    return import_module(f"q2_micronet.types.files.{name}")
 
 
+@in_bulk()
 def read(file: Any, importing: bool) -> nx.Graph:
     """Return the graph of a file. What is already stored is held to less, so that it always opens."""
+    if isinstance(file, NetworkDirectoryFormat):
+        return codec(type(file)).read(file.path)
     if type(file).__name__ in _STORED and not importing:
         return codec(type(file)).read(str(file), strict=False)
     return codec(type(file)).read(str(_within_limit(file.path)))
@@ -117,9 +128,28 @@ class AssociationMatrixDirectoryFormat(model.DirectoryFormat):
     pvalues = model.File(P_VALUE_FILE, format=AssociationMatrixFormat)  # q2galaxy allows no _ in the name
 
 
-NetworkDirectoryFormat = model.SingleFileDirectoryFormat(
-    "NetworkDirectoryFormat", "network.graphml", NetworkFormat
-)
+class MicronetArraysFormat(model.BinaryFileFormat):
+    """NumPy's arrays, by name."""
+
+    def _validate_(self, level: str) -> None:
+        if not zipfile.is_zipfile(str(self)):
+            raise ValidationError("This is no file of NumPy arrays.")
+
+
+class NetworkDirectoryFormat(model.SingleFileDirectoryFormatBase):
+    """A graph in GraphML. A large one has its edges in a second file."""
+
+    file = model.File("network.graphml", format=NetworkFormat)
+    edges = model.File("edges.npz", format=MicronetArraysFormat, optional=True)
+    # The base class lets a lone GraphML file be imported, but its own check would refuse the second file.
+    validate = model.DirectoryFormat.validate
+
+    def _validate_(self, level: str) -> None:
+        with as_validation_error():
+            if level == "max":
+                checked(read(self, importing=False))
+
+
 GraphModelingLanguageDirectoryFormat = model.SingleFileDirectoryFormat(
     "GraphModelingLanguageDirectoryFormat", "network.gml", GraphModelingLanguageFormat
 )
@@ -127,6 +157,7 @@ GraphModelingLanguageDirectoryFormat = model.SingleFileDirectoryFormat(
 ALL = (
     *_NetworkFile.__subclasses__(),
     AssociationMatrixDirectoryFormat,
+    MicronetArraysFormat,
     NetworkDirectoryFormat,
     GraphModelingLanguageDirectoryFormat,
 )

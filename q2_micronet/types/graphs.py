@@ -13,7 +13,7 @@ import networkx as nx
 import numpy as np
 
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks import DIRECTED_VERSION, FORMAT_VERSION
+from q2_micronet.networks import ARRAYS_VERSION, DIRECTED_VERSION, FORMAT_VERSION
 
 EDGE_NUMBERS = (
     "weight",
@@ -28,7 +28,7 @@ _OF_MODULES = ("zi", "pi", "role", "module_confidence", "role_confidence")
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, float | Real)
+    return isinstance(value, (float, Real))  # the first is the common one, and far quicker to test
 
 
 def _is_size(value: Any) -> bool:
@@ -102,6 +102,7 @@ def _misfits(graph: nx.Graph) -> list[tuple[dict, str]]:
         (attributes, name)
         for records, rules in zip(_scopes(graph), (_OF_GRAPH, _OF_NODE, _OF_EDGE), strict=True)
         for name in rules.keys() & set().union(*records)
+        if rules[name] is not _is_number or {type(record.get(name, 0.0)) for record in records} != {float}
         for attributes in records
         if name in attributes and not rules[name](attributes[name])
     ]
@@ -109,10 +110,10 @@ def _misfits(graph: nx.Graph) -> list[tuple[dict, str]]:
 
 def check_version(graph: nx.Graph) -> None:
     version = graph.graph.get("format_version", FORMAT_VERSION)
-    if not (_is_number(version) and version <= DIRECTED_VERSION):
+    if not (_is_number(version) and version <= ARRAYS_VERSION):
         raise InputError(
             f"The network has format version {version!r}, and this release of q2-micronet reads up to "
-            f"{DIRECTED_VERSION}. Upgrade q2-micronet."
+            f"{ARRAYS_VERSION}. Upgrade q2-micronet."
         )
 
 
@@ -167,12 +168,12 @@ def storable(graph: nx.Graph, rename: Callable[[str], str] = str) -> nx.Graph:
         graph.graph.pop(name, None)
     if graph.is_directed():
         graph.graph["format_version"] = DIRECTED_VERSION
-    elif graph.graph.get("format_version") == DIRECTED_VERSION:
+    elif graph.graph.get("format_version") in (DIRECTED_VERSION, ARRAYS_VERSION):
         graph.graph["format_version"] = FORMAT_VERSION
     for records in _scopes(graph):
         for name in dict.fromkeys(chain.from_iterable(records)):
             types = {type(record[name]) for record in records if name in record}
-            kind, stored_as = _kind(types - {type(None)}), rename(str(name))
+            kind, stored_as = common_type(types - {type(None)}), rename(str(name))
             if types != {kind} or stored_as != name:
                 for record in records:
                     if (value := record.get(name)) is not None:
@@ -182,7 +183,8 @@ def storable(graph: nx.Graph, rename: Callable[[str], str] = str) -> nx.Graph:
     return graph
 
 
-def _kind(types: Iterable[type]) -> type:
+def common_type(types: Iterable[type]) -> type:
+    """Return the plain type in which values of all these `types` are stored."""
     for kind, bases in ((bool, (bool, np.bool_)), (int, Integral), (float, Real)):
         if all(issubclass(type_, bases) for type_ in types):
             return kind

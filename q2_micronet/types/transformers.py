@@ -11,8 +11,16 @@ import rachis
 from rachis.plugin import Plugin, model
 
 from q2_micronet.errors import InputError
+from q2_micronet.networks import in_bulk
 from q2_micronet.types import graphs, tables
-from q2_micronet.types.formats import EXPORTED, IMPORTED, as_validation_error, codec, read
+from q2_micronet.types.formats import (
+    EXPORTED,
+    IMPORTED,
+    NetworkDirectoryFormat,
+    as_validation_error,
+    codec,
+    read,
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +41,10 @@ def register(plugin: Plugin, formats: dict[str, Any], sibling: Plugin | None) ->
     if sibling:  # what its own actions write is stored as it is
         taken |= {(folder.file.format, folder) for folder in folders if folder.__name__ in sibling.formats}
     views = [*(formats[name] for name in EXPORTED), *_GRAPHS, pd.DataFrame, rachis.Metadata]
-    for source, target in [*product(stored, views), *product(_GRAPHS, stored)]:
+    pairs = [*product(stored, views), *product(_GRAPHS, stored)]
+    if (own := NetworkDirectoryFormat) in folders:  # QIIME 2 would hand over its GraphML alone
+        pairs += [*product([own], [*views, folders[1]]), *product(_GRAPHS, [own])]
+    for source, target in pairs:
         if source is not target and (source, target) not in taken:
             plugin.register_transformer(_transformer(source, target, importing=False))
     for source, target in product((formats[name] for name in IMPORTED), folders):
@@ -43,7 +54,7 @@ def register(plugin: Plugin, formats: dict[str, Any], sibling: Plugin | None) ->
 
 def _transformer(source: type, target: type, importing: bool) -> Callable:
     def transform(view: Any) -> Any:
-        with as_validation_error():
+        with as_validation_error(), in_bulk():
             if source in _GRAPHS:
                 return _from_graph(graphs.checked(view.graph if source is GraphView else view), target)
             graph = read(view, importing)
@@ -62,6 +73,10 @@ def _from_graph(graph: nx.Graph, target: Any) -> Any:
         raise InputError("The network is not directed. View it as a networkx.Graph.")
     if target in _GRAPHS:
         return GraphView(graph) if target is GraphView else graph
+    if target is NetworkDirectoryFormat:
+        result = target()
+        codec(target).write(graph, result.path)
+        return result
     if hasattr(target, "file"):
         result = target()
         result.file.write_data(_from_graph(graph, target.file.format), target.file.format)

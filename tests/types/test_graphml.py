@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from qiime2.plugin import ValidationError
 
-from q2_micronet.types.files import graphml
+from q2_micronet.types.files import edge_arrays, graphml
 from q2_micronet.types.formats import NetworkFormat
 
 AWKWARD = [
@@ -61,10 +61,13 @@ def edge(weight, ends='source="n0" target="n1"'):
     return f'<edge {ends}><data key="w">{weight}</data></edge>'
 
 
+@pytest.mark.parametrize("most_in_graphml", [0, edge_arrays.MOST_EDGES_IN_GRAPHML])
 @given(graph=graphs())
 @example(graph=nx.Graph())
-def test_a_network_survives_saving_and_loading(graph, same, tmp_path_factory):
-    path = qiime2.Artifact.import_data("Network", graph).save(str(tmp_path_factory.mktemp("qza") / "n"))
+def test_a_network_survives_saving_and_loading(graph, most_in_graphml, same, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(edge_arrays, "MOST_EDGES_IN_GRAPHML", most_in_graphml)
+        path = qiime2.Artifact.import_data("Network", graph).save(str(tmp_path_factory.mktemp("qza") / "n"))
     same(qiime2.Artifact.load(path).view(nx.Graph), graph)
 
 
@@ -121,7 +124,7 @@ VERSION = '<key id="v" for="graph" attr.name="format_version" attr.type="long"/>
         (document(edge("heavy")), "'heavy'"),
         (document(edge("NaN")), "'a' and 'b' has no weight"),
         (document("", '<key id="q" attr.name="q" attr.type="date"/>'), "'date'"),
-        (document('<data key="v">3</data>', VERSION), "format version 3.*Upgrade"),
+        (document('<data key="v">4</data>', VERSION), "format version 4.*Upgrade"),
     ],
     ids=lambda value: value if isinstance(value, str) and "<" not in value else "",
 )

@@ -4,7 +4,9 @@ import json
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pandas as pd
+import pytest
 import qiime2
 from qiime2.sdk import PluginManager
 
@@ -58,3 +60,30 @@ def test_benchmark_results_open_whole_and_are_summarized(tmp_path):
     pd.testing.assert_frame_equal(trials[stored.columns], stored.fillna({"error": ""}), check_dtype=False)
     (page,) = PluginManager().plugins["micronet"].actions["summarize_benchmark"](artifact)
     assert "html" in page.get_index_paths()
+
+
+def test_a_network_of_format_version_3_opens_whole(network, same):
+    artifact = qiime2.Artifact.load(KEPT.with_name("network-version-3.qza"))
+    artifact.validate()
+    same(artifact.view(nx.Graph), network)
+
+
+def test_sample_properties_open_whole(tmp_path):
+    artifact = qiime2.Artifact.load(KEPT.with_name("sample-properties-version-1.qza"))
+    artifact.validate()
+    artifact.export_data(str(tmp_path))
+    stored = pd.read_table(tmp_path / "sample-properties.tsv", index_col=0, skiprows=[1])
+    assert len(stored) == 60 and "module_1" in stored
+    pd.testing.assert_frame_equal(artifact.view(qiime2.Metadata).to_dataframe(), stored, check_dtype=False)
+
+
+@pytest.mark.parametrize("step", ["permutations", "splits"])
+def test_a_batch_opens_whole(step, tmp_path):
+    artifact = qiime2.Artifact.load(KEPT.with_name(f"batch-of-{step}-version-1.qza"))
+    artifact.validate()
+    artifact.export_data(str(tmp_path))
+    batch = artifact.view(dict)
+    assert batch["run"] == json.loads((tmp_path / "run.json").read_text())
+    with np.load(tmp_path / "arrays.npz") as stored:
+        assert len(stored) > 1
+        np.testing.assert_equal(batch["arrays"], dict(stored))

@@ -8,9 +8,12 @@ from q2_micronet.types import foreign, graphs
 from q2_micronet.types.files import markup
 
 
-def write(graph: nx.Graph, path: str) -> None:
+def write(graph: nx.Graph, path: str, version: int | None = None) -> None:
+    graph = graphs.storable(graph)
+    if version:
+        graph.graph["format_version"] = version
     try:
-        nx.write_graphml_lxml(graphs.storable(graph), str(path))
+        nx.write_graphml_lxml(graph, str(path))
     except ValueError as error:
         raise InputError(f"An ID or another text holds a character that XML cannot store: {error}") from error
 
