@@ -1,12 +1,13 @@
 """Modules: whether they repeat, whether `relate` holds its level, and what they cost.
 
-python benchmarks/modules.py [repeat] [planted] [tight] [level] [cancer] [speed]
+python benchmarks/modules.py [repeat] [planted] [tight] [level] [molecules] [cancer] [speed]
 """
 
 import itertools
 import sys
 import tempfile
 import time
+from functools import partial
 
 import biom
 import networkx as nx
@@ -22,7 +23,7 @@ from q2_micronet.networks.modules import find_modules
 from q2_micronet.networks.node_statistics import annotate
 from q2_micronet.networks.topology import topology_of
 from q2_micronet.traits.members import find_members
-from q2_micronet.traits.relate import relate_modules
+from q2_micronet.traits.relate import Question, relate_taxa
 
 
 def adjusted_rand(one, other):
@@ -95,56 +96,110 @@ def cancer(runs=40):
     print(f"  shuffled, it has an edge in {found} of {runs} runs")
 
 
-def level(runs=200):
-    print(f"Share of {runs} null studies in which `relate` finds anything at q <= 0.05")
-    rng = np.random.default_rng(0)
+def effects(table, network, metadata, measurements=None, **options):
+    """Return the results of `relate` for the column x, or for the measurements, without writing a page."""
+    asked = Question(metadata, measurements, ["x"] * (measurements is None), **{"covariates": []} | options)
+    with workers(1) as pool:
+        return relate_taxa(find_members(table, network, 2, pool), asked, pool)
 
-    def report(title, table, network, metadata, draw, covariates=(), subject=None):
-        found = []
-        with workers(1) as pool:
-            for _ in range(runs):
-                some, column = draw()
-                members = find_members(table if some is None else some, network, 2, pool)
-                result = relate_modules(
-                    members, metadata.assign(x=column), ["x"], list(covariates), subject, pool
-                )
-                found.append(result.effects["q_value"].min() <= 0.05)
-        print(f"  {title:52}{np.mean(found):.3f}  (first 40: {sum(found[:40])})", flush=True)
 
-    table, metadata = study("baxter_crc")
-    baxter, n = (table, micronet.infer(table), metadata), len(metadata)
-    report("Baxter, diagnoses shuffled", *baxter, lambda: (None, rng.permutation(metadata["dx"])))
-    report("a group of 10", *baxter, lambda: (None, rng.permutation(n) < 10))
-    report("a skewed number", *baxter, lambda: (None, rng.lognormal(0, 1.5, n)))
-    report(
-        "age and noise, adjusted for age",
-        *baxter,
-        lambda: (None, metadata["Age"] + rng.normal(0, 5, n)),
-        ["Age"],
-    )
-    report(
-        "30 samples",
-        *baxter,
-        lambda: (None, np.where(rng.permutation(n) < 30, rng.integers(2, size=n), np.nan)),
-    )
+def null_studies(rng):
+    """Return functions that each draw a study without effects: counts, x, metadata and options."""
+    (baxter, people), (ibd, visits) = study("baxter_crc"), study("hmp2_ibd_genus")
+    baxter, ibd = (table.to_dataframe(dense=True).round().astype(int) for table in (baxter, ibd))
+    people, visits = people.loc[baxter.columns], visits.loc[ibd.columns]
+    n, subject = len(people), pd.factorize(visits["subject"])[0]
+    visit = visits.groupby("subject").cumcount().to_numpy()
+
+    def noise(groups):
+        return rng.normal(size=groups.max() + 1)[groups]
 
     def thinned():
-        shallow, counts = pd.Series(rng.random(n) < 0.5, table.ids()), table.matrix_data.toarray().astype(int)
-        counts = rng.binomial(counts, np.where(shallow, 0.25, 1))
-        return biom.Table(counts, table.ids("observation"), table.ids()), shallow
+        shallow = rng.random(n) < 0.5
+        return baxter * 0 + rng.binomial(baxter, np.where(shallow, 0.25, 1)), shallow, people, {}
 
-    report("one group with a quarter of the reads", *baxter, thinned)
+    def cages():
+        cage = np.arange(96) // 8
+        counts = baxter.sample(48, axis=1, random_state=rng).to_numpy().repeat(2, axis=1)
+        counts = rng.poisson(counts * rng.lognormal(0, 0.8, (len(counts), 12))[:, cage])
+        mice = pd.DataFrame({"mouse": np.arange(96) // 2, "cage": cage}, people.index[:96])
+        options = {"subject_column": "mouse", "cluster_column": "cage"}
+        return pd.DataFrame(counts, baxter.index, mice.index), cage % 2, mice, options
 
-    table, metadata = study("hmp2_ibd_genus")
-    ibd, subjects = (table, micronet.infer(table), metadata), pd.factorize(metadata["subject"])[0]
-    visit = metadata.groupby("subject").cumcount()
-    for title, scale in (("IBD, a number for each subject", 1), ("a trend in each subject", visit)):
-        report(
-            title,
-            *ibd,
-            lambda s=scale: (None, rng.normal(size=len(subjects))[subjects] * s),
-            subject="subject",
-        )
+    repeated, short = {"subject_column": "subject"}, visit < 4
+    few = (ibd.loc[:, short], visits[short])
+    return {
+        "diagnoses shuffled": lambda: (baxter, rng.permutation(people["dx"] == "cancer"), people, {}),
+        "a group of 10": lambda: (baxter, rng.permutation(n) < 10, people, {}),
+        "a skewed number": lambda: (baxter, rng.lognormal(0, 1.5, n), people, {}),
+        "confounded by age": lambda: (
+            baxter,
+            people["Age"] + rng.normal(0, 5, n),
+            people,
+            {"covariates": ["Age"]},
+        ),
+        "known in 30 samples": lambda: (
+            baxter,
+            np.where(rng.permutation(n) < 30, rng.normal(size=n), np.nan),
+            people,
+            {},
+        ),
+        "a quarter of the reads": thinned,
+        "between subjects": lambda: (few[0], noise(subject[short]) > 0, few[1], repeated),
+        "a trend in each subject": lambda: (few[0], (noise(subject) * visit)[short], few[1], repeated),
+        "mice in 12 cages": cages,
+    }
+
+
+def level(runs=40):
+    print(f"Of {runs} null studies, those with any module, taxon or shortlist at q <= 0.05: for a variable,")
+    print("and then for 20 measurements that follow it, with a tenth of their cells empty")
+    rng = np.random.default_rng(0)
+    kinds = {"counts": lambda x: x, "proportions": lambda x: x / x.sum(), "presence": lambda x: 1.0 * (x > 0)}
+    for title, draw in null_studies(rng).items():
+        for kind, convert in kinds.items():
+            found, network = [], None
+            for _ in range(runs):
+                counts, x, metadata, options = draw()
+                x, values = np.asarray(x, float), convert(counts)
+                table = biom.Table(values.to_numpy(), values.index, values.columns)
+                network = network or micronet.infer(table)
+                sheet = x[:, None] * rng.normal(size=20) / np.nanstd(x) + rng.normal(size=(len(x), 20))
+                sheet = pd.DataFrame(np.where(rng.random(sheet.shape) < 0.1, np.nan, sheet), metadata.index)
+                for measurements in (None, sheet.add_prefix("m")):
+                    result = effects(table, network, metadata.assign(x=x), measurements, **options)
+                    passing, taxa = (
+                        (result.cells["q_value"] <= 0.05).any(axis=0),
+                        result.outcomes["kind"] == "taxon",
+                    )
+                    found += [passing[~taxa].any(), passing[taxa].any(), result.cells["shortlist"].any()]
+            print(f"  {title:26}{kind:13}{np.reshape(found, (runs, 6)).sum(axis=0)}", flush=True)
+
+
+def molecules(runs=20):
+    counts = public_table("kim.tsv")
+    sheet, rng = pd.read_table(DATA / "kim.metabolites.tsv", index_col=0).T, np.random.default_rng(0)
+    network = micronet.infer(counts)
+    real = effects(counts, network, None, sheet)
+    print(
+        "Kim: pairs found, and on shortlists:",
+        real.strongest("taxon").query("q_value <= 0.05")["shortlist"].agg(["size", "sum"]).tolist(),
+    )
+    taxa = pd.DataFrame(real.scores, real.values.index, real.outcomes["id"])[list(network)]
+    shuffled, listed, false = [], 0, 0
+    for _ in range(runs):
+        noise = real.values.set_axis(rng.permutation(real.values.index))
+        shuffled.append(effects(counts, network, None, noise).cells["shortlist"].sum())
+        truth = {(taxon, name) for name in noise.columns[::3] for taxon in rng.choice(taxa.columns, 2)}
+        for taxon, name in sorted(truth):
+            noise[name] += rng.choice([-0.3, 0.3]) * taxa[taxon]
+        found = effects(counts, network, None, noise).strongest("taxon", 0).query("shortlist")
+        listed += len(found)
+        false += len(set(zip(found["feature"], found["variable"], strict=True)) - truth)
+    print(f"  shuffled: {np.mean(shuffled):.2f} pairs on shortlists, on the mean of {runs}")
+    print(
+        f"  with {len(truth)} pairs planted: {listed / runs:.0f} listed, {false / listed:.1%} of them false"
+    )
 
 
 def study(name):
@@ -183,6 +238,15 @@ def speed():
             ):
                 seconds = cpu_seconds(function, *arguments)
                 print(f"  {table.shape} {function.__name__:18}{seconds:7.3f}  {seconds / whole:.2f} of infer")
+    hidden = rng.normal(size=(500, 300))
+    table = as_table(hidden, rng)
+    molecules = pd.DataFrame(
+        hidden[np.arange(5_000) % 500].T * 0.4 + rng.normal(size=(300, 5_000)), table.ids()
+    )
+    molecules = qiime2.Metadata(molecules.add_prefix("m").rename_axis("id"))
+    with tempfile.TemporaryDirectory() as folder:
+        run = partial(micronet.relate, folder, table, micronet.infer(table), measurements=molecules)
+        print(f"  {table.shape} relate, with 5,000 measurements{cpu_seconds(run):7.1f}")
     graphs = {
         "4,000 nodes, 6,000 edges": nx.gnm_random_graph(4_000, 6_000, seed=0),
         "10,000 nodes, 15,000 edges": nx.gnm_random_graph(10_000, 15_000, seed=0),
@@ -194,5 +258,5 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["repeat", "planted", "tight", "level", "cancer", "speed"]:
+    for part in sys.argv[1:] or ["repeat", "planted", "tight", "level", "molecules", "cancer", "speed"]:
         globals()[part]()

@@ -35,27 +35,33 @@ def relate(
     output_dir: str,
     table: biom.Table,
     network: Graph,
-    metadata: rachis.Metadata,
-    variables: list[str],
+    metadata: rachis.Metadata | None = None,
+    variables: list[str] | None = None,
     covariates: list[str] | None = None,
     subject_column: str | None = None,
     min_module_size: int = 2,
     max_fdr: float = 0.05,
     threads: int = 1,
+    measurements: rachis.Metadata | None = None,
+    cluster_column: str | None = None,
+    feature_metadata: rachis.Metadata | None = None,
 ) -> None:
-    """Write the page of the modules' effects, `index.html`, and `effects.tsv` into `output_dir`."""
+    """Write a page, `index.html`, the taxa's effects, `taxa.tsv`, and the modules', `effects.tsv`."""
     from q2_micronet.core.runtime import workers
     from q2_micronet.reports.relate import write_relations
     from q2_micronet.traits.members import find_members
-    from q2_micronet.traits.relate import relate_modules
+    from q2_micronet.traits.relate import Question, relate_taxa
+    from q2_micronet.traits.relations import with_names
     from q2_micronet.types.graphs import by_feature
 
     if not 0 < max_fdr <= 1:
         raise InputError(f"max_fdr must be above 0 and at most 1, not {max_fdr:g}.")
-    adjusted = list(covariates or [])
+    frame, sheet = (None if given is None else given.to_dataframe() for given in (metadata, measurements))
+    asked = Question(
+        frame, sheet, list(variables or []), list(covariates or []), subject_column, cluster_column, max_fdr
+    )
     with workers(threads) as pool:
-        members = find_members(table, by_feature(network), min_module_size, pool)
-        relations = relate_modules(
-            members, metadata.to_dataframe(), list(variables), adjusted, subject_column, pool
-        )
-    write_relations(output_dir, relations, adjusted, max_fdr)
+        relations = relate_taxa(find_members(table, by_feature(network), min_module_size, pool), asked, pool)
+    if feature_metadata is not None:
+        relations = with_names(relations, feature_metadata.to_dataframe())
+    write_relations(output_dir, relations, asked.covariates, max_fdr)

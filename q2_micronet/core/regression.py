@@ -168,3 +168,12 @@ def _largest(bits: np.ndarray) -> int:
     while bits[place] != most:
         place += 1
     return place
+
+
+def select_for_first(correlation: np.ndarray, samples: int, threshold: float) -> np.ndarray:
+    """Return the rows that are selected to predict row 0, each of which adds `threshold` nats or more."""
+    neighbors, coefficients = np.zeros((1, _MOST_NEIGHBORS), dtype=np.int64), np.zeros((1, _MOST_NEIGHBORS))
+    first, sizes = np.zeros(1, dtype=np.int64), np.full(1, float(samples))
+    ridge = 1 / effect_to_noise(sizes)
+    _select_forward(correlation, first, sizes, ridge, threshold, neighbors, coefficients, np.ones(1))
+    return neighbors[coefficients != 0]

@@ -116,10 +116,10 @@ def register(plugin: Plugin) -> None:
     )
     plugin.visualizers.register_function(
         function=relate,
-        name="Relate modules to sample metadata",
+        name="Relate taxa and modules to variables and measurements",
         description=(
-            "Tests each module against each variable, such as a disease or pH, and draws the effects as a "
-            "heat map. A click on a cell shows the module's taxa and the samples behind it."
+            "Tests each taxon and each module against each variable or measurement, such as a disease or a "
+            "metabolite. Gives effects with intervals, a shortlist of taxa for each, and clustered heat maps."
         ),
         inputs={"table": AnyTable, "network": Network},
         input_descriptions=_INPUTS,
@@ -127,16 +127,22 @@ def register(plugin: Plugin) -> None:
             "threads",
             metadata=(Metadata, "The sample metadata."),
             variables=(List[Str], "The columns to test: numbers or categories. Cells may be empty."),
+            measurements=(Metadata, "Metabolites or other numbers to test, in columns or in rows."),
+            feature_metadata=(
+                Metadata,
+                "Names for the measurements: the column `name`, or the first of text.",
+            ),
             covariates=(List[Str], "The columns to adjust for, such as age or the sequencing run."),
             subject_column=(
                 Str,
                 "The column that says which samples come from one subject. Left empty: as the network "
                 "was inferred.",
             ),
+            cluster_column=(Str, "The column of the cage, family or plot that subjects share."),
             min_module_size=_MIN_MODULE_SIZE,
             max_fdr=(
                 Float % Range(0, 1, inclusive_start=False, inclusive_end=True),
-                "The q-value up to which an effect is marked as found.",
+                "The q-value up to which an effect is marked as found, or a taxon is on a shortlist.",
             ),
         ),
         citations=[citations[key] for key in ("langfelder2008wgcna", "bell2002bias", "benjamini1995fdr")],

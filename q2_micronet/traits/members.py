@@ -1,8 +1,8 @@
-"""A network's taxa as found in a feature table, and what its modules amount to in each sample."""
+"""A network's taxa as found in a feature table, and its modules."""
 
 import json
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import biom
 import networkx as nx
@@ -10,9 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 
-from q2_micronet.core.discretize import discretize
 from q2_micronet.core.runtime import Workers
-from q2_micronet.core.study import prepare_study
 from q2_micronet.core.study.lineages import sum_features, without_strata
 from q2_micronet.core.study.table import SparseTable
 from q2_micronet.errors import InputError, name_some
@@ -30,6 +28,7 @@ class Members:
     rows: dict[str, int]  # the table's row of each node that it holds
     modules: dict[str, list[str]]  # every node of each module that has a taxon in the table, largest first
     missing: list[str]  # the taxa that the table should hold, and lacks
+    min_size: int
 
     def indicator(self) -> scipy.sparse.csr_matrix:
         """Return (modules, the table's features), with 1 for a member."""
@@ -83,7 +82,7 @@ def find_members(table: biom.Table, graph: nx.Graph, min_size: int, pool: Worker
     ]
     kept.sort(key=lambda name: (-len(nodes[name]), len(name), name))
     modules, presence = {name: nodes[name] for name in kept}, bool((table.matrix_data.data == 1).all())
-    return Members(table, presence, graph, rows, modules, sorted(features.keys() - rows))
+    return Members(table, presence, graph, rows, modules, sorted(features.keys() - rows), min_size)
 
 
 def _at_rank(table: biom.Table, graph: nx.Graph) -> biom.Table:
@@ -115,26 +114,34 @@ def module_table(members: Members) -> biom.Table:
     return biom.Table(indicator @ members.table.matrix_data, names, members.table.ids())
 
 
-def module_scores(members: Members, pool: Workers) -> pd.DataFrame:
-    """Return the mean of each module's taxa's scores, free of depth and standardized: a column a module.
+def without_nodes(members: Members, columns: set[str]) -> tuple[Members, list[str]]:
+    """Take the nodes of some variables or measurements out of their modules, and return a note on that.
 
-    Samples that `infer` would leave out have no row, and a module whose taxa do not vary is NaN.
+    Taxa that share a module only because each goes with such a node would be bound to go with it as a
+    module, so what is left falls into the parts that positive edges hold together.
     """
-    table = members.table
-    # The size factor rests on the network's taxa and on the rest of the reads.
-    own = np.array(sorted(members.rows.values()))
-    rest = np.ones(table.shape[0])
-    rest[own] = 0
-    matrix = scipy.sparse.csr_matrix(table.matrix_data)
-    rest = (rest @ matrix).clip(0, 1 if members.presence else None)
-    matrix = scipy.sparse.vstack([matrix[own], scipy.sparse.csr_matrix(rest)])
-    try:
-        study = prepare_study([biom.Table(matrix, [*map(str, own), "-1"], table.ids())], 0.0)
-    except InputError as error:
-        raise InputError(f"Module scores need a table that a network could come from. {error}") from None
-    rows = study.tables[0].feature_ids.astype(int)
-    scores = (
-        members.indicator()[:, rows[rows >= 0]].astype(np.float32) @ discretize(study, pool).values[rows >= 0]
+    graph, modules, split = members.graph, {}, []
+    for name, nodes in members.modules.items():
+        rest = [
+            node
+            for node in nodes
+            if node in members.rows or graph.nodes[node].get("column", node) not in columns
+        ]
+        if rest == nodes:
+            modules[name] = nodes
+            continue
+        held = nx.empty_graph(rest)
+        held.add_edges_from(
+            (a, b)
+            for a, b, edge in graph.subgraph(rest).edges(data=True)
+            if edge.get("weight", 1) > 0 and edge.get("selected", True)
+        )
+        parts = [sorted(part) for part in nx.connected_components(held) if len(part) >= members.min_size]
+        for k, part in enumerate(sorted(parts, key=len, reverse=True)):
+            modules[f"{name}.{k + 1}" if k else name] = part
+        split.append(name)
+    note = (
+        f"What is tested was a node of {name_some(split)}. It was taken out, and only the members that "
+        "positive edges still join count as a module."
     )
-    scores = pd.DataFrame(scores.T, study.tables[0].sample_ids, list(members.modules), dtype=float)
-    return (scores - scores.mean()) / scores.std().where(scores.std() > 1e-6)
+    return replace(members, modules=modules), [note] * bool(split)

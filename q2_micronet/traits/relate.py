@@ -1,135 +1,170 @@
-"""Relates a network's modules to the columns of the sample metadata."""
+"""Relates a network's taxa and modules to measurements, and to the columns of the sample metadata."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from q2_micronet.core.edges import benjamini_hochberg
 from q2_micronet.core.runtime import Workers
+from q2_micronet.core.study import Study
 from q2_micronet.core.study.artefacts import belongs_to_groups
-from q2_micronet.core.study.columns import few_missing, levels, read_column, read_variable
+from q2_micronet.core.study.columns import few_missing, levels, read_variable
 from q2_micronet.core.study.design import read_design
 from q2_micronet.errors import InputError, name_some
-from q2_micronet.networks.taxonomy import labels
-from q2_micronet.traits.members import Members, module_scores
-from q2_micronet.traits.regression import regress
-from q2_micronet.traits.samples import found_by_inference
+from q2_micronet.traits.dependence import Dependence, read_dependence, subject_column_of
+from q2_micronet.traits.effects import Tests
+from q2_micronet.traits.members import Members, without_nodes
+from q2_micronet.traits.relations import Relations, gather
+from q2_micronet.traits.scores import Outcomes, outcomes_of, score, study_of
 
 MOST_LEVELS = 50
-MOST_TESTS = 200_000
+MOST_TESTS = 10_000_000
 _FEWEST_IN_LEVEL = 3
-# With fewer, there is no telling how subjects vary, and each gets a term of its own.
-_FEWEST_SUBJECTS = 6
-_EFFECTS = (
-    "module",
-    "variable",
-    "column",
-    "samples",
-    "effect",
-    "slope",
-    "slope_low",
-    "slope_high",
-    "p_value",
-)
+_MOST_PATTERNS = 100
 
 
 @dataclass(frozen=True)
-class Relations:
-    effects: pd.DataFrame  # a row for each module and variable
-    members: pd.DataFrame  # a row for each node of a module
-    scores: pd.DataFrame  # by sample, a column a module
-    columns: pd.DataFrame  # by sample: the metadata's columns that were tested
-    notes: list[str]  # how the samples were treated
-    warnings: list[str]  # what was left out
+class Question:
+    """The arguments of `relate` that say what to test, and how."""
+
+    metadata: pd.DataFrame | None
+    measurements: pd.DataFrame | None
+    variables: list[str]
+    covariates: list[str]
+    subject_column: str | None = None
+    cluster_column: str | None = None
+    max_fdr: float = 0.05
 
 
-def relate_modules(
-    members: Members,
-    metadata: pd.DataFrame,
-    variables: list[str],
-    covariates: list[str],
-    subject_column: str | None,
-    pool: Workers,
-) -> Relations:
-    """Test every module against every variable, each on the samples that have a value for it."""
-    if not variables:
-        raise InputError("Name at least one column of the metadata in `variables`.")
-    if subject_column in variables:
-        raise InputError(f"Column {subject_column!r} cannot be both a variable and `subject_column`.")
-    scores = module_scores(members, pool)
-    samples, warnings = scores.index.to_numpy(), []
-    if unusable := sorted(set(map(str, members.table.ids())) - set(samples)):
-        warnings.append(
-            f"{len(unusable):,} empty or very shallow sample(s) were left out: {name_some(unusable)}."
-        )
-    if members.missing:
-        warnings.append(
-            f"The table lacks {len(members.missing):,} of the network's taxa: {name_some(members.missing)}."
-        )
-    if constant := list(scores.columns[scores.isna().any()]):
-        warnings.append(
-            f"These modules do not vary in the table, and were not tested: {name_some(constant)}."
-        )
-        scores = scores.drop(columns=constant)
-    columns = pd.DataFrame({name: read_variable(metadata, name, samples, MOST_LEVELS) for name in variables})
-    terms = {name: _terms(columns[name]) for name in columns}
-    if (count := sum(map(len, terms.values())) * scores.shape[1]) > MOST_TESTS:
+@dataclass(frozen=True)
+class _Batch:
+    """Terms that are tested on the same samples, with the same design."""
+
+    terms: dict[str, np.ndarray]
+    known: np.ndarray
+    column: str | None = None  # the metadata's column that they come from; None for measurements
+
+
+def relate_taxa(members: Members, asked: Question, pool: Workers) -> Relations:
+    """Test every module and taxon against every variable and measurement, on the samples that have it."""
+    metadata, subject = asked.metadata, subject_column_of(members.graph, asked.metadata, asked.subject_column)
+    if not asked.variables and asked.measurements is None:
+        raise InputError("Give `measurements`, or name at least one column of the metadata in `variables`.")
+    if both := [name for name in asked.variables if name in (subject, asked.cluster_column)]:
+        raise InputError(f"Column {both[0]!r} cannot be both a variable and the subjects or their clusters.")
+    study = study_of(members, metadata=metadata, subject_column=subject, measurements=asked.measurements)
+    samples, measured = study.tables[0].sample_ids, _measurement_scores(study, pool)
+    columns = pd.DataFrame({v: read_variable(metadata, v, samples, MOST_LEVELS) for v in asked.variables})
+    if both := [name for name in columns if name in measured]:
+        raise InputError(f"{name_some(both)} is both a variable and a measurement. Rename one.")
+    batches = [_Batch(_terms(columns[v]), columns[v].notna().to_numpy(), v) for v in columns]
+    batches += _by_gaps(measured)
+    if (
+        count := sum(len(b.terms) for b in batches) * (len(members.rows) + len(members.modules))
+    ) > MOST_TESTS:
         raise InputError(
-            f"The limit is {MOST_TESTS:,} tests, and these modules and variables make {count:,}. Name fewer "
-            "variables, or raise min_module_size."
+            f"The limit is {MOST_TESTS:,} tests, and these taxa, modules and variables make {count:,}. Give "
+            "fewer measurements, or infer the network with a higher min_prevalence."
         )
-    subjects, notes = _subjects(members, metadata, samples, subject_column)
+    members, notes = without_nodes(members, {*columns, *measured})
+    outcomes = outcomes_of(members, study.tables[0], pool)
+    dependence = read_dependence(members.graph, metadata, samples, subject, asked.cluster_column)
+
     # As in `infer`, the few samples without a value for a covariate are left out.
-    lacking = {name: np.isin(samples, few_missing(metadata, name, samples)) for name in covariates}
-    warnings += [
-        f"{some.sum():,} sample(s) have no value in {name!r}, and were left out: {name_some(samples[some])}."
-        for name, some in lacking.items()
-        if some.any()
+    lacking = {name: few_missing(metadata, name, samples) for name in asked.covariates}
+    left_out = {
+        "sample(s) are empty or very shallow": sorted(set(map(str, members.table.ids())) - set(samples)),
+        "of the network's taxa are not in the table": members.missing,
+        "module(s) or taxa do not vary": sorted(
+            {*members.modules, *members.rows} - {*outcomes.modules, *outcomes.taxa}
+        ),
+        **{f"sample(s) have no value in {name!r}": list(ids) for name, ids in lacking.items()},
+        **{f"measurement(s) are {o.reason}": list(o.ids) for t in study.tables[1:] for o in t.left_out},
+    }
+    warnings = [
+        f"{len(ids):,} {what}, and were left out: {name_some(ids)}." for what, ids in left_out.items() if ids
     ]
 
-    def test(name: str) -> tuple[list[pd.DataFrame], list[str]]:
+    def test(batch: _Batch) -> tuple[list[dict], list[str]]:
         # A column may be a covariate of the others and a variable itself.
-        others = [other for other in covariates if other != name]
-        known = ~np.any([columns[name].isna().to_numpy(), *(lacking[other] for other in others)], axis=0)
-        design = read_design(metadata, samples[known], others, None)
-        units, adjusted, remarks = pd.factorize(subjects[known])[0], design.covariates, list(design.notes)
-        given = columns[name][known]
-        if pd.api.types.is_numeric_dtype(given) and belongs_to_groups(given.to_numpy(), units):
-            remarks.append(f"{name!r} has one value for each group of samples, so each group counts once.")
-            units = pd.factorize(given)[0]
-        if units.max() + 1 < _FEWEST_SUBJECTS:
-            remarks.append(
-                f"{name!r} is compared within {units.max() + 1} subject(s), and holds for these alone."
-            )
-            adjusted, units = (
-                np.column_stack([adjusted, np.eye(units.max() + 1)[units]]),
-                np.arange(len(units)),
-            )
-        found, outcomes = [], scores.to_numpy()[known]
-        for term, values in terms[name].items():
-            values = values[known]
-            if _set_apart(values, units) < _FEWEST_IN_LEVEL:
-                remarks.append(
-                    f"{term!r} was not tested: it sets under {_FEWEST_IN_LEVEL} samples or subjects apart."
-                )
-            elif (effects := regress(outcomes, values, adjusted, units)) is None:
-                remarks.append(f"{term!r} was not tested: the covariates or the subjects determine it.")
-            else:
-                facts = {"module": scores.columns, "variable": term, "column": name, "samples": known.sum()}
-                found.append(pd.DataFrame(facts | effects))
-        if not found:
-            raise InputError(f"Variable {name!r} cannot be tested. {' '.join(remarks[-3:])}")
-        return found, remarks
+        others = [name for name in asked.covariates if name != batch.column]
+        known = batch.known & ~np.isin(samples, [id_ for name in others for id_ in lacking[name]])
+        try:
+            design = read_design(metadata, samples[known], others, None)
+        except InputError as error:
+            return [], [f"{name_some(batch.terms)} could not be tested. {error}"]
+        found, remarks = _test(replace(batch, known=known), outcomes, design.covariates, dependence, asked)
+        return found, [*design.notes, *remarks]
 
-    results = pool.map(test, columns if scores.shape[1] else [])
-    warnings += dict.fromkeys(remark for _, remarks in results for remark in remarks)
-    effects = pd.concat(
-        [part for found, _ in results for part in found] or [pd.DataFrame(columns=_EFFECTS)],
-        ignore_index=True,
-    )
-    effects["q_value"] = benjamini_hochberg(effects["p_value"].to_numpy(dtype=float))
-    return Relations(effects, _member_table(members, list(scores.columns)), scores, columns, notes, warnings)
+    results = pool.map(test, batches)
+    tested = {row["column"] if row["kind"] == "variable" else None for found, _ in results for row in found}
+    for batch, (_, remarks) in zip(batches, results, strict=True):
+        if batch.column not in tested:
+            what = f"Variable {batch.column!r}" if batch.column else "The measurements"
+            raise InputError(f"{what} cannot be tested. {' '.join(remarks[-3:])}")
+        warnings += [remark for remark in remarks if remark not in warnings]
+    notes += [*dependence.notes, *(note for table in study.tables[1:] for note in table.notes)]
+    rows, values = [row for found, _ in results for row in found], pd.concat([columns, measured], axis=1)
+    return gather(rows, members, outcomes, values.reindex(samples), asked.max_fdr, notes, warnings)
+
+
+def _test(
+    batch: _Batch, outcomes: Outcomes, covariates: np.ndarray, dependence: Dependence, asked: Question
+) -> tuple[list[dict], list[str]]:
+    """Return the results of each term that can be tested, and what a reader should know of the others."""
+    known, remarks, found = batch.known, [], []
+    groups, fixed = dependence.among(known)
+    number = batch.terms.get(batch.column)  # type: ignore[arg-type]  # the levels of a category have other names
+    if number is not None and belongs_to_groups(number[known], groups[-1]):
+        remarks.append(
+            f"{batch.column!r} has one value for each group of samples, so each group counts once."
+        )
+        groups, fixed = replace(dependence, levels=[*dependence.levels, number]).among(known)
+    if fixed.size:
+        remarks.append(
+            f"Samples are compared within {fixed.shape[1] + 1} groups, and results hold for these."
+        )
+    tests, untested = Tests(outcomes, known, np.hstack([covariates, fixed]), groups, asked.max_fdr), {}
+    for term, values in batch.terms.items():
+        values = values[known]
+        if _set_apart(values, groups[-1]) < _FEWEST_IN_LEVEL:
+            untested[term] = f"it sets under {_FEWEST_IN_LEVEL} samples or subjects apart"
+        elif results := (
+            tests.curved(values, pd.Series(values).rank().to_numpy())
+            if number is not None and len(np.unique(values)) > 2
+            else tests.straight(values)
+        ):
+            facts = {"variable": term, "column": batch.column or term, "samples": np.isfinite(values).sum()}
+            found.append(results | facts | {"kind": "variable" if batch.column else "measurement"})
+        else:
+            untested[term] = "the covariates or the subjects determine it"
+    for reason, terms in pd.Series(untested).groupby(untested).groups.items():
+        remarks.append(f"Not tested, since {reason}: {name_some(terms)}.")
+    return found, remarks
+
+
+def _measurement_scores(study: Study, pool: Workers) -> pd.DataFrame:
+    """Return a column of normal scores for each measurement, with NaN for its gaps."""
+    if len(study.tables) == 1:
+        return pd.DataFrame()
+    table = study.tables[1].dense()
+    values = score(table, pool).values if table.composition else table.values
+    frame = pd.DataFrame(values.T, table.sample_ids, table.feature_ids)
+    return ndtri((frame.rank() - 0.5) / frame.count())
+
+
+def _by_gaps(measured: pd.DataFrame) -> list[_Batch]:
+    """Batch the measurements that have the same gaps or, if these are scattered, all of them."""
+    values, alike = measured.to_numpy().T, defaultdict(list)
+    for k, gaps in enumerate(np.isnan(values)):
+        alike[gaps.tobytes()].append(k)
+    batches = alike.values() if len(alike) <= _MOST_PATTERNS else [list(range(len(values)))]
+    return [
+        _Batch(dict(zip(measured.columns[some], values[some], strict=True)), np.isfinite(values[some]).any(0))
+        for some in batches
+    ]
 
 
 def _terms(column: pd.Series) -> dict[str, np.ndarray]:
@@ -139,47 +174,9 @@ def _terms(column: pd.Series) -> dict[str, np.ndarray]:
     return {f"{column.name}={level}": (column == level).to_numpy(float) for level in levels(column)}
 
 
-def _set_apart(values: np.ndarray, units: np.ndarray) -> int:
-    """Count the subjects that differ from the usual value, or of two values those with the rarer."""
+def _set_apart(values: np.ndarray, groups: np.ndarray) -> int:
+    """Count the groups that differ from the usual value, or of two values those with the rarer."""
+    groups, values = groups[np.isfinite(values)], values[np.isfinite(values)]
     apart = values != np.sort(values)[len(values) // 2]
-    sides = (apart, ~apart) if np.ptp(values[apart]) == 0 else (apart,)
-    return min(len(np.unique(units[side])) for side in sides)
-
-
-def _subjects(
-    members: Members, metadata: pd.DataFrame, samples: np.ndarray, column: str | None
-) -> tuple[np.ndarray, list[str]]:
-    """Return each sample's subject: from the named column, or else as the network was inferred."""
-    recorded, found = members.graph.graph.get("subject_column"), found_by_inference(members.graph)
-    if column is None and recorded in metadata:
-        column = recorded
-    if column is not None:
-        subjects = read_column(metadata, column, samples).to_numpy()
-        return subjects, [
-            f"The tests allow for repeated samples of {len(set(subjects)):,} subjects ({column!r})."
-        ]
-    if recorded is not None:
-        raise InputError(
-            f"The network was inferred with the subjects in {recorded!r}, and the metadata has no such "
-            "column. Name the one that holds them in `subject_column`."
-        )
-    if "sample_group" in found and found.index.isin(samples).any():
-        groups = found["sample_group"].reindex(samples).fillna(pd.Series(range(len(samples)), samples))
-        return groups.to_numpy(), [
-            "The tests allow for the samples that `infer` found not to be independent."
-        ]
-    return samples, []
-
-
-def _member_table(members: Members, modules: list[str]) -> pd.DataFrame:
-    """Return the modules' nodes, the best connected first."""
-    label, nodes = labels(members.graph), members.graph.nodes
-    rows = [
-        {**nodes[node], "module": module, "id": node, "label": label[node], "scored": node in members.rows}
-        for module in modules
-        for node in sorted(members.modules[module], key=lambda node: -nodes[node].get("degree", 0))
-    ]
-    own = ["module", "id", "label", "scored"]
-    facts = ["kind", "table", "degree", "role", "module_confidence", "prevalence", "mean_abundance", "taxon"]
-    table = pd.DataFrame(rows, columns=own + facts)
-    return table[own + [name for name in facts if table[name].notna().any()]]
+    sides = (apart, ~apart) if len(np.unique(values)) == 2 else (apart,)
+    return min(np.count_nonzero(np.bincount(groups[side])) for side in sides)

@@ -9,7 +9,8 @@ import scipy.sparse
 
 from q2_micronet.core.runtime import Workers, blocks, kernel
 from q2_micronet.networks.topology import Topology, pairs_of
-from q2_micronet.traits.members import Members, module_scores
+from q2_micronet.traits.members import Members
+from q2_micronet.traits.scores import module_scores
 
 _STEPS_A_TASK = 2_000_000
 _DRAWS = 16

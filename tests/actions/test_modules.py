@@ -59,7 +59,7 @@ def network():
 def effects(tmp_path, table, network, frame):
     def run(*variables, **options):
         relate(str(tmp_path), table, network, qiime2.Metadata(frame), list(variables), **options)
-        return pd.read_csv(tmp_path / "effects.tsv", sep="\t", index_col=["module", "variable"])
+        return pd.read_table(tmp_path / "effects.tsv", index_col=["module", "variable"]).sort_index()
 
     return run
 
@@ -212,28 +212,8 @@ def test_a_network_without_edges(effects, table, network, tmp_path, open_page):
     assert list(summarize_modules(table, network).ids("observation")) == ["unassigned"]
     assert not describe_samples(table, network)["positive_cohesion"].any()
     assert effects("ph").empty
+    assert len(pd.read_table(tmp_path / "taxa.tsv")) == 30
     assert "no module to test" in open_page(tmp_path).inner_text("#verdict")
-
-
-def test_a_click_or_a_key_opens_a_cell(effects, tmp_path, open_page, download):
-    effects("ph", "sick", MARKUP)
-    page = open_page(tmp_path)
-    assert page.inner_text("#plot-title") == "Module 1 against ph"
-    box = page.locator("#heat-map .nsewdrag").bounding_box()
-    page.mouse.click(box["x"] + 0.3 * box["width"], box["y"] + 0.5 * box["height"])
-    page.wait_for_selector("#samples path.box")
-    assert page.inner_text("#plot-title") == "Module 2 against sick"
-    assert set(page.locator("#members td:first-child").all_inner_texts()) == {"t10", "t11", "t12"}
-    assert download(page, "#members .end button").count(b"module_2") == 3
-
-    page.click("#variable")
-    page.keyboard.press("End")
-    page.keyboard.press("Enter")
-    assert page.inner_text("#plot-title") == f"Module 2 against {MARKUP}"
-    page.locator("#effects tbody tr").first.press("Enter")
-    page.wait_for_function("document.querySelectorAll('#samples .scatterlayer .point').length === 80")
-    page.locator("#rows").press("ArrowDown")
-    assert "2 of 3 modules" in page.inner_text("#key")
 
 
 def test_the_oral_cluster_goes_with_cancer(shared, public_table, tmp_path):

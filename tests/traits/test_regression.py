@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from q2_micronet.traits import regression
-from q2_micronet.traits.regression import regress
+from q2_micronet.traits.regression import Regression
 
 
 @given(st.integers(0, 99), st.integers(1, 4))
@@ -18,28 +18,32 @@ def test_the_test_is_that_of_the_full_matrices(seed, visits):
     y = z + x * rng.normal(size=40)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(regression, "_intraclass", lambda *_: 0.4)
-        found = regress(y[:, None], x, z[:, None], subjects)
+        found = Regression(y[:, None], z[:, None], [subjects]).fit(x)
 
     same = subjects[:, None] == subjects
     whiten = scipy.linalg.fractional_matrix_power(0.4 * same + 0.6 * np.eye(40), -0.5).real
     design, y = whiten @ np.column_stack([np.ones(40), z, x]), whiten @ y
     row = np.linalg.pinv(design)[-1]
     leftover = np.eye(40) - design @ np.linalg.pinv(design)
-    weights = scipy.linalg.fractional_matrix_power(leftover * same, -0.5).real @ row
+    others = np.eye(40) - design[:, :2] @ np.linalg.pinv(design[:, :2])
+    weights = scipy.linalg.fractional_matrix_power(others * same, -0.5).real @ row
+    # Each subject's part of the sandwich is unbiased if the model holds, as in Bell and McCaffrey's.
+    weights *= np.sqrt((same @ row**2) / (same @ (weights * ((leftover * same) @ weights))))
     parts = leftover @ (weights[:, None] * np.eye(subjects.max() + 1)[subjects])
     variance = max(np.square(y @ parts).sum(), y @ leftover @ y / 37 * (row @ row))
     degrees = np.trace(parts.T @ parts) ** 2 / np.square(parts.T @ parts).sum()
-    assert found["slope"] == pytest.approx(row @ y)
-    assert found["p_value"] == pytest.approx(2 * scipy.stats.t.sf(abs(row @ y) / variance**0.5, degrees))
+    assert (found.effect / found.unit, found.error / found.unit) == pytest.approx((row @ y, variance**0.5))
+    assert found.degrees == pytest.approx(degrees)
 
 
 def test_the_effect_is_pearsons_without_covariates():
     x, y = np.random.default_rng(0).normal(size=(2, 50))
-    found, line = (
-        regress(y[:, None], 7 * x, np.empty((50, 0)), np.arange(50)),
+    found = Regression(y[:, None], np.empty((50, 0)), [np.arange(50)]).fit(7 * x)
+    line, correlation = (
         scipy.stats.linregress(7 * x, y),
+        found.effect / np.hypot(found.effect, found.unexplained**0.5),
     )
-    assert (found["effect"][0], found["slope"][0]) == pytest.approx((line.rvalue, line.slope))
+    assert (correlation[0], found.effect[0] / found.unit) == pytest.approx((line.rvalue, line.slope))
 
 
 @pytest.mark.parametrize("design", ["between subjects", "drift", "unequal spread"])
@@ -52,5 +56,6 @@ def test_the_level_holds(design):
         "drift": (noise + own * time[:, None] / 3, time, subjects),
         "unequal spread": (noise * (1 + 2 * (time == 0))[:, None], time == 0, np.arange(120)),
     }[design]
-    p_values = regress(outcomes, variable.astype(float), np.empty((120, 0)), units)["p_value"]
+    found = Regression(outcomes, np.empty((120, 0)), [units]).fit(variable.astype(float))
+    p_values = 2 * scipy.stats.t.sf(np.abs(found.effect) / found.error, found.degrees)
     assert 0.015 < np.mean(p_values < 0.05) < 0.06
