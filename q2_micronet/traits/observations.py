@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from q2_micronet.core.runtime import SERIAL
-from q2_micronet.core.study.columns import interpret
+from q2_micronet.core.study.columns import interpret, need_reading
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.traits.members import Members, find_members
 
@@ -60,9 +60,10 @@ def _measured(graph: nx.Graph, measurements: pd.DataFrame) -> pd.DataFrame:
     """A node `column=level` gets all the levels of its column. The sheet may be turned."""
     if measurements.index.isin(list(graph)).sum() > measurements.columns.isin(list(graph)).sum():
         measurements = measurements.T.infer_objects()
-    columns = {}
+    columns, unread = {}, need_reading(measurements)
     for node in graph:
         names = [name for name in (node, str(node).partition("=")[0]) if name in measurements]
         if names:
-            columns[node] = interpret(measurements[names[0]], measured=True)
+            column = measurements[names[0]]
+            columns[node] = interpret(column, measured=True) if column.name in unread else column
     return pd.DataFrame(columns, measurements.index)

@@ -179,4 +179,4 @@ def _set_apart(values: np.ndarray, groups: np.ndarray) -> int:
     groups, values = groups[np.isfinite(values)], values[np.isfinite(values)]
     apart = values != np.sort(values)[len(values) // 2]
     sides = (apart, ~apart) if len(np.unique(values)) == 2 else (apart,)
-    return min(np.count_nonzero(np.bincount(groups[side])) for side in sides)
+    return int(min(np.count_nonzero(np.bincount(groups[side])) for side in sides))

@@ -23,7 +23,7 @@ _NO_NUMBER = _NO_CATEGORY + r"|n\.?a\.?|none|unknown|unspecified|[-–—.]+|not
 _BELOW_DETECTION = r"[<≤]=?\s*([-\d.,e]+|[a-z]{2,4})|n\.?d\.?|bdl|b?lo[dq]|not detected|undetected"
 _ABOVE_RANGE = r"^[>≥]=?\s*"
 _REPEATS = [int(digit * length) for digit in "789" for length in range(3, 7)]
-CODES = (-9, -99, -99.9, -999.9, -999.99, *_REPEATS, *(-code for code in _REPEATS))
+_CODES = (-9, -99, -99.9, -999.9, -999.99, *_REPEATS, *(-code for code in _REPEATS))
 # The names of columns whose whole numbers are labels.
 _LABELS = (
     r"((seq|sequencing|extraction|pcr|library|dna|study)[-_. ]?)?"
@@ -56,6 +56,12 @@ def interpret(column: pd.Series, measured: bool = False) -> pd.Series:
         return text.reindex(column.index)
     days = parse_days(text)
     return numbers if days is None else days.reindex(column.index)
+
+
+def need_reading(frame: pd.DataFrame) -> pd.Index:
+    """Return the columns of measurements that `interpret` could change: most are plain numbers already."""
+    numbers = frame.select_dtypes("number")
+    return frame.columns.difference(numbers.columns[~np.isin(numbers, _CODES).any(axis=0)])
 
 
 def levels(column: pd.Series) -> list[str]:
@@ -201,7 +207,7 @@ def _categories(column: pd.Series) -> pd.Series:
 
 def _without_codes(numbers: pd.Series) -> pd.Series:
     """Drop −999 and its like where they stand apart: far from the rest, or the only value that repeats."""
-    suspects = numbers.isin(CODES)
+    suspects = numbers.isin(_CODES)
     rest = numbers[~suspects].dropna()
     for code, count in numbers[suspects].value_counts().items() if rest.nunique() > 1 else ():
         far = (rest - code).abs().min() > rest.max() - rest.min()

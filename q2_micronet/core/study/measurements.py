@@ -13,7 +13,7 @@ from q2_micronet.core.study.artefacts import (
     undetected_gaps,
     without_dilution,
 )
-from q2_micronet.core.study.columns import CODES, interpret, levels, read_variable, require_numbers
+from q2_micronet.core.study.columns import interpret, levels, need_reading, read_variable, require_numbers
 from q2_micronet.core.study.design import Design
 from q2_micronet.core.study.limits import MIN_SAMPLES, require_size
 from q2_micronet.core.study.samples import require_overlap
@@ -40,16 +40,14 @@ def read_sheet(sheet: pd.DataFrame, name: str, samples: set[str]) -> Sheet:
     require_overlap(samples, sheet.index, f"`{name}`")
     require_size((sheet.shape[1], len(samples)), "`measurements`")
     own = sheet[sheet.index.isin(samples)].infer_objects()
-    plain = own.select_dtypes("number")
-    plain = plain.loc[:, ~np.isin(plain, CODES).any(axis=0)]
     read, high = {}, {}
-    for key in own.columns.difference(plain.columns):
+    for key in need_reading(own):
         column = interpret(own[key], measured=True)
         if not pd.api.types.is_numeric_dtype(column) and column.nunique() == 2:
             (high[key],) = levels(column)
             column = _indicator(column, high[key])
         read[key] = require_numbers(column)
-    numbers = pd.concat([plain, pd.DataFrame(read, own.index)], axis=1).astype(float)
+    numbers = pd.concat([own.drop(columns=list(read)), pd.DataFrame(read, own.index)], axis=1).astype(float)
     return Sheet(name, numbers.where(np.isfinite(numbers)), high)
 
 
