@@ -104,7 +104,7 @@ def _nested(groups: np.ndarray, per_group: np.ndarray, rng: np.random.Generator)
 def _precisions(plan: Plan, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, set[tuple[int, int]]]:
     """Return two precision matrices with one diagonal, so that unchanged edges keep their strength."""
     pairs = draw_graph("erdos-renyi", plan.features, rng, 3)
-    usual = draw_precision(pairs, plan.features, rng, min_strength=1)
+    usual = draw_precision(pairs, plan.features, rng, min_strength=1).toarray()
     np.fill_diagonal(usual, 0)
     odd = np.triu(usual)
     chosen = tuple(np.sort(rng.permutation(pairs)[: 5 if plan.change == "moved" else 10], axis=1).T)

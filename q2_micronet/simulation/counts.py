@@ -38,5 +38,6 @@ def inflate_zeros(counts: np.ndarray, share: float, rng: np.random.Generator) ->
     if n_cells:
         # The cells whose exponential clocks ring first are such a weighted draw.
         clocks = rng.standard_exponential(counts.shape)
-        clocks *= counts + 1
+        for clock, count in zip(clocks, counts, strict=True):
+            clock *= count + 1
         counts[clocks <= np.partition(clocks, n_cells - 1, axis=None)[n_cells - 1]] = 0

@@ -17,15 +17,15 @@ def draw_precision(
     diagonal: float | None = None,
     margin: float = 0.1,
     min_strength: float = 0.0,
-) -> np.ndarray:
-    """Return a dense precision matrix with an entry from U(−0.1, 0.1) for each of `pairs`.
+) -> scipy.sparse.csr_array:
+    """Return a precision matrix with an entry from U(−0.1, 0.1) for each of `pairs`.
 
     `min_strength`, from 0 to 1, is the least size of an entry as a share of the largest. The
     diagonal is `diagonal`, or else `margin` above the least that keeps the matrix positive definite.
     """
     sizes = LARGEST_ENTRY * (1 - (1 - min_strength) * rng.random(len(pairs)))
     entries = sizes * rng.choice([-1, 1], len(pairs))
-    upper = scipy.sparse.csr_matrix((entries, tuple(pairs.T)), shape=(n_features, n_features))
+    upper = scipy.sparse.csr_array((entries, tuple(pairs.T)), shape=(n_features, n_features))
     links = upper + upper.T
     least = least_diagonal(links)
     if diagonal is not None and diagonal <= least:
@@ -33,12 +33,10 @@ def draw_precision(
             f"A diagonal of {diagonal:g} gives no valid (positive definite) precision matrix for this "
             f"network: it must exceed {least:.3f}. Raise it, or leave it empty to have it chosen."
         )
-    precision = links.toarray()
-    np.fill_diagonal(precision, least + margin if diagonal is None else diagonal)
-    return precision
+    return links + (least + margin if diagonal is None else diagonal) * scipy.sparse.eye_array(n_features)
 
 
-def least_diagonal(links: np.ndarray | scipy.sparse.spmatrix) -> float:
+def least_diagonal(links: np.ndarray | scipy.sparse.sparray) -> float:
     """Return the diagonal at which symmetric `links`, whose own is zero, turns positive definite."""
     if abs(links).max() == 0:
         return 0.0
@@ -47,7 +45,11 @@ def least_diagonal(links: np.ndarray | scipy.sparse.spmatrix) -> float:
     return round(-float(lowest[0]), 10)  # the last digits depend on the solver's restarts
 
 
-def partial_correlations(precision: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+def partial_correlations(precision: np.ndarray | scipy.sparse.sparray, pairs: np.ndarray) -> np.ndarray:
     """Return the correlation of each pair given all other features."""
-    source, target = pairs.T
-    return -precision[source, target] / np.sqrt(precision[source, source] * precision[target, target])
+    (source, target), diagonal = pairs.T, precision.diagonal()
+    return (
+        -precision[source, target] / np.sqrt(diagonal[source] * diagonal[target])
+        if len(pairs)
+        else np.empty(0)
+    )

@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse
 
 from q2_micronet.core.edges import Edges
+from q2_micronet.core.runtime import row_blocks
 from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError
 from q2_micronet.simulation import counts
@@ -15,7 +16,7 @@ from q2_micronet.simulation.latent import CURVE_STRENGTH, bend, draw_latent
 from q2_micronet.simulation.precision import draw_precision, partial_correlations
 from q2_micronet.simulation.topologies import default_degree, draw_graph
 
-# The precision matrix is factored as a dense one, so memory grows with the square of the features.
+# A network of many edges is factored as a dense matrix, whose memory grows with the square of the features.
 MAX_FEATURES = 10_000
 MAX_SAMPLES = 1_000_000
 MAX_CELLS = 100_000_000
@@ -88,7 +89,8 @@ def draw_study(scenario: Scenario, seed: int, template: PreparedTable | None = N
     if scenario.depth is not None:
         values = counts.sequence(values, rng, scenario.depth, scenario.depth_spread).astype(float)
     elif template is None:
-        values[:] = rng.poisson(values)
+        for rows in row_blocks(values):
+            values[rows] = rng.poisson(values[rows])
     counts.inflate_zeros(values, scenario.zero_inflation, rng)
     sample_ids = numbered("S", scenario.n_samples)
     totals = np.maximum(values.sum(axis=0), 1)  # an empty sample has shares of 0

@@ -40,7 +40,7 @@ def test_large_graphs_stay_sparse_and_keep_their_kind(rng):
 
 def test_both_diagonals(rng):
     pairs = draw_graph("erdos-renyi", 50, rng)
-    unit, tight = draw_precision(pairs, 50, rng, diagonal=1), draw_precision(pairs, 50, rng)
+    unit, tight = (draw_precision(pairs, 50, rng, diagonal=value).toarray() for value in (1, None))
     assert (np.diag(unit) == 1).all()
     assert np.linalg.eigvalsh(tight)[0] == pytest.approx(0.1)
     assert np.array_equal(np.argwhere(np.triu(tight, 1)), pairs)
@@ -48,8 +48,13 @@ def test_both_diagonals(rng):
     assert np.abs(draw_precision(pairs, 50, rng, min_strength=0.8)[tuple(pairs.T)]).min() >= 0.08
 
 
-def test_latent_values_have_the_partial_correlations_of_the_precision(rng):
-    precision = draw_precision(draw_graph("barabasi-albert", 12, rng), 12, rng)
+@pytest.mark.parametrize(("dense_features", "degree"), [(12, 3), (1, 3), (1, 0)])
+def test_latent_values_have_the_partial_correlations_of_the_precision(
+    rng, dense_features, degree, monkeypatch
+):
+    monkeypatch.setattr("q2_micronet.simulation.latent._FEW_FEATURES", dense_features)
+    monkeypatch.setattr("q2_micronet.simulation.latent._CELLS_A_BLOCK", 100)
+    precision = draw_precision(draw_graph("barabasi-albert", 12, rng, degree), 12, rng)
     latent = draw_latent(precision, 100_000, rng)
     every = np.column_stack(np.triu_indices(12, 1))
     found = partial_correlations(np.linalg.inv(np.cov(latent)), every)
