@@ -1,14 +1,13 @@
 """Modules that repeat: the consensus of many partitions, each of a graph that the study could have given."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_matrix
-from scipy.spatial.distance import squareform
+from scipy.spatial.distance import pdist, squareform
 
-from q2_micronet.core.runtime import Workers, blocks, lean_kernel
+from q2_micronet.core.runtime import Workers, blocks
 from q2_micronet.networks.louvain import louvain
 from q2_micronet.networks.modules import by_size
 from q2_micronet.networks.topology import LEAST_PROBABILITY, Pairs, Topology
@@ -59,8 +58,10 @@ def consensus_modules(pairs: Pairs, pool: Workers) -> Consensus:
     joined = positive.all.only(joining | (modules[source] == modules[target]))
     modules = by_size(joined.components(), pairs.edges().degree())
 
-    sizes, company = np.bincount(modules), np.zeros(n)
-    _count_company(draws, np.argsort(modules), np.append(0, np.cumsum(sizes)), np.zeros(n), company)
+    sizes = np.bincount(modules)
+    cells = (np.arange(len(draws))[:, None] * n + modules) * n + draws  # a draw, a module and a label
+    _, cell, alike = np.unique(cells, return_inverse=True, return_counts=True)
+    company = (alike[cell] - 1.0).sum(axis=0)
     company /= len(draws) * np.maximum(sizes[modules] - 1, 1)
     linked = _linked(positive.only(modules[source] == modules[target]))
     return Consensus(modules, np.where(sizes[modules] > 1, linked * company, 1 - _linked(positive)), draws)
@@ -139,9 +140,7 @@ def _average_linkage(links: Topology, draws: np.ndarray, pool: Workers) -> np.nd
         """Return pairs of nodes, which join the members of each group."""
         if not 1 < len(members) <= _MOST_NODES_A_BLOCK:
             return np.column_stack([members[:-1], members[1:]])
-        apart = np.full(math.comb(len(members), 2), len(draws), dtype=np.int32)
-        _count_apart(draws.take(members, axis=1), np.full((2, n), -1), apart)
-        distance = apart / len(draws)
+        distance = pdist(draws[:, members].T, "hamming")  # the share of the draws that part two nodes
         groups = fcluster(linkage(distance, "average"), _MOST_APART, "distance")
         groups = _settle(groups, squareform(_MOST_APART - distance))
         _, first, groups = np.unique(groups, return_index=True, return_inverse=True)
@@ -162,33 +161,3 @@ def _settle(groups: np.ndarray, affinity: np.ndarray) -> np.ndarray:
         pull[old] -= affinity[node]
         pull[groups[node]] += affinity[node]
     return groups
-
-
-@lean_kernel
-def _count_apart(draws: np.ndarray, room: np.ndarray, apart: np.ndarray) -> None:
-    """Take the draws that keep a pair together from `apart`, which is one of SciPy's condensed matrices."""
-    n, first, following = draws.shape[1], room[0], room[1]  # a linked list of the nodes of each label
-    for labels in draws:
-        for i in range(n - 1, -1, -1):
-            j = following[i] = first[labels[i]]
-            first[labels[i]], row = i, i * n - (i + 1) * (i + 2) // 2
-            while j >= 0:
-                apart[row + j] -= 1
-                j = following[j]
-        for label in labels:
-            first[label] = -1
-
-
-@lean_kernel
-def _count_company(
-    draws: np.ndarray, members: np.ndarray, bounds: np.ndarray, counts: np.ndarray, company: np.ndarray
-) -> None:
-    """Add up, over the draws, how many other members of its module share each node's label."""
-    for labels in draws:
-        for module in range(len(bounds) - 1):
-            for k in range(bounds[module], bounds[module + 1]):
-                counts[labels[members[k]]] += 1
-            for k in range(bounds[module], bounds[module + 1]):
-                company[members[k]] += counts[labels[members[k]]] - 1
-            for k in range(bounds[module], bounds[module + 1]):
-                counts[labels[members[k]]] = 0

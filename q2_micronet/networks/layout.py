@@ -67,9 +67,9 @@ def _place_discs(topology: Topology, discs: np.ndarray, radii: np.ndarray) -> np
     reach = np.sqrt(2 * np.square(radii[:count]).sum()) + radii[:count].max()
     n_spots = 1500 + 8 * count
     spots = _sunflower(np.arange(n_spots)) * reach / np.sqrt(n_spots)
-    x, y = spots.real * np.sqrt(_ASPECT), spots.imag / np.sqrt(_ASPECT)
+    places = spots.real * np.sqrt(_ASPECT) + 1j * spots.imag / np.sqrt(_ASPECT)
     centres = np.zeros(len(radii), dtype=complex)
-    _pack(np.stack([x, y, np.abs(spots) ** 2, np.full(n_spots, np.inf)]), links, radii, centres)
+    centres[:count] = _pack(places, np.abs(spots) ** 2, links, radii)
 
     ring = (np.hypot(centres.real / _ASPECT, centres.imag) + radii)[:count].max()
     rest = count + np.argsort(-radii[count:], kind="stable")
@@ -82,28 +82,17 @@ def _place_discs(topology: Topology, discs: np.ndarray, radii: np.ndarray) -> np
     return centres
 
 
-@lean_kernel
-def _pack(spots: np.ndarray, links: np.ndarray, radii: np.ndarray, centres: np.ndarray) -> None:
+def _pack(spots: np.ndarray, remoteness: np.ndarray, links: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """Put each disc in turn on the free spot nearest to the middle and to the discs it is linked with."""
-    x, y, remoteness, clearance = spots[0], spots[1], spots[2], spots[3]
-    for disc in range(len(links)):
-        partners, total = 0j, 0
-        for other in range(disc):
-            partners += links[disc, other] * centres[other]
-            total += links[disc, other]
-        partners, pull = partners / max(total, 1), 0.5 * (total > 0)
+    centres, clearance = np.zeros(len(links), dtype=complex), np.full(len(spots), np.inf)
+    for disc, total in enumerate(links.sum(axis=1)):
+        partners, pull = links[disc] @ centres / max(total, 1), 0.5 * (total > 0)
         if disc == 0 and len(links) > 1:  # off the middle, or all edges between the next two would cross it
-            partners, pull = -radii[1] + 0j, 4.0
-        best, least = 0, np.inf
-        for k in range(len(x)):
-            cost = remoteness[k] + pull * ((x[k] - partners.real) ** 2 + (y[k] - partners.imag) ** 2)
-            cost += 1e12 * max(radii[disc] - clearance[k], 0)
-            if cost < least:
-                best, least = k, cost
-        here_x, here_y, radius = x[best], y[best], radii[disc]
-        centres[disc] = complex(here_x, here_y)
-        for k in range(len(x)):
-            clearance[k] = min(clearance[k], np.sqrt((x[k] - here_x) ** 2 + (y[k] - here_y) ** 2) - radius)
+            partners, pull = -radii[1], 4.0
+        overlap = np.maximum(radii[disc] - clearance, 0)
+        centres[disc] = spots[np.argmin(remoteness + pull * np.abs(spots - partners) ** 2 + 1e12 * overlap)]
+        clearance = np.minimum(clearance, np.abs(spots - centres[disc]) - radii[disc])
+    return centres
 
 
 def _within_discs(

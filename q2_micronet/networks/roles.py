@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.special
 
-from q2_micronet.core.runtime import Workers, lean_kernel
+from q2_micronet.core.runtime import Workers
 from q2_micronet.networks.consensus import Consensus, draw_blocks, noise
 from q2_micronet.networks.topology import Pairs
 
@@ -24,16 +24,15 @@ def find_roles(pairs: Pairs, consensus: Consensus, pool: Workers) -> dict[str, n
     n, (start, end) = edges.all.n_nodes, edges.all.both_ways()
     # A pair that is joined each way counts once.
     order = np.unique(start * n + end, return_index=True)[1]
-    starts, neighbors = np.searchsorted(start[order], np.arange(n + 1)), end[order]
-    edge = order % max(len(edges.selected), 1)
-    counted = (np.diff(starts) > 0) | (np.bincount(consensus.modules)[consensus.modules] > 1)
+    start, end, edge = start[order], end[order], order % max(len(edges.selected), 1)
+    counted = (edges.all.degree() > 0) | (np.bincount(consensus.modules)[consensus.modules] > 1)
 
     def roles(partitions: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        zi, pi = np.zeros((2, len(partitions), n))
-        _zi_pi(starts, neighbors, kept.take(edge, axis=1), partitions, counted, np.zeros((4, n)), zi, pi)
+        draw, real = np.nonzero(kept[:, edge])
+        zi, pi = _zi_pi(partitions, draw * n + start[real], partitions[draw, end[real]], counted)
         return zi, pi, 2 * (zi > HUB_ZI) + (pi > CONNECTOR_PI)
 
-    (zi,), (pi,), (role,) = roles(consensus.modules[None].astype(np.uint32), edges.selected[None])
+    (zi,), (pi,), (role,) = roles(consensus.modules[None], edges.selected[None])
     count = min(len(consensus.draws), _MOST_DRAWS)
     least = -scipy.special.ndtri(edges.probability)
     alike = pool.map(
@@ -44,36 +43,16 @@ def find_roles(pairs: Pairs, consensus: Consensus, pool: Workers) -> dict[str, n
     return {"zi": zi, "pi": pi, "role": _ROLES[role], "role_confidence": confidence.round(3)}
 
 
-@lean_kernel
 def _zi_pi(
-    starts: np.ndarray,
-    neighbors: np.ndarray,
-    kept: np.ndarray,
-    partitions: np.ndarray,
-    counted: np.ndarray,
-    room: np.ndarray,
-    zi: np.ndarray,
-    pi: np.ndarray,
-) -> None:
-    links, sizes, sums, squares = room[0], room[1], room[2], room[3]
-    for draw in range(len(partitions)):
-        labels = partitions[draw]
-        for i in range(len(labels)):
-            sizes[i] = sums[i] = squares[i] = 0
-        for i in range(len(labels)):
-            degree = squared = 0.0
-            for k in range(starts[i], starts[i + 1]):
-                label, real = labels[neighbors[k]], kept[draw, k]
-                squared += real * (2 * links[label] + 1)
-                links[label] += real
-                degree += real
-            zi[draw, i], pi[draw, i] = links[labels[i]], (degree**2 - squared) / max(degree**2, 1)
-            sizes[labels[i]] += counted[i]
-            sums[labels[i]] += zi[draw, i]
-            squares[labels[i]] += zi[draw, i] ** 2
-            for k in range(starts[i], starts[i + 1]):
-                links[labels[neighbors[k]]] = 0
-        for i in range(len(labels)):
-            size, total = sizes[labels[i]], sums[labels[i]]
-            spread = np.sqrt(size * squares[labels[i]] - total**2)
-            zi[draw, i] = (size * zi[draw, i] - total) / spread if spread else 0
+    partitions: np.ndarray, nodes: np.ndarray, reached: np.ndarray, counted: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return both for each draw and node. Edges go from `nodes`, numbered through all draws, to modules."""
+    (count, n), labels = partitions.shape, partitions.ravel()
+    keys, links = np.unique(nodes * n + reached, return_counts=True)
+    degree, squared = np.bincount(nodes, minlength=count * n), np.bincount(keys // n, links**2, count * n)
+    within = np.bincount(nodes[reached == labels[nodes]], minlength=count * n)
+    modules = labels + n * np.arange(count).repeat(n)
+    size, total, squares = (np.bincount(modules, x)[modules] for x in (np.tile(counted, count), within, within**2))
+    spread = np.sqrt(size * squares - total**2)
+    zi = np.divide(size * within - total, spread, out=np.zeros(count * n), where=spread > 0)
+    return zi.reshape(count, n), ((degree**2 - squared) / np.maximum(degree**2, 1)).reshape(count, n)
