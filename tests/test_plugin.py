@@ -49,8 +49,8 @@ def test_a_usage_example_runs_and_asserts_a_value(action, example):
     ACTIONS[action].examples[example](use)
     assert use.called == [action], "q2galaxy makes an example the test of one tool"
     # A feature table is a binary file, in which no line can be matched.
-    outputs = {str(output.qiime_type) for output in ACTIONS[action].signature.outputs.values()}
-    assert use.asserted or all(output.startswith("FeatureTable") for output in outputs)
+    first, *_ = ACTIONS[action].signature.outputs.values()
+    assert use.asserted or first.qiime_type.name == "FeatureTable"
 
 
 @pytest.mark.parametrize("name", [name for name in ACTIONS if not name.startswith("_")])

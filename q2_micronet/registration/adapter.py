@@ -18,6 +18,7 @@ import networkx as nx
 from rachis import Artifact
 from rachis.plugin import Plugin
 
+from q2_micronet.registration.examples import EXAMPLES
 from q2_micronet.types.transformers import GraphView
 
 
@@ -50,7 +51,11 @@ def _register(register: Callable, function: Callable, hidden: bool = False, **de
     for name, text in details.get("parameter_descriptions", {}).items():
         if "Choices" in repr(details["parameters"][name]):
             details["description"] += f"\n\n{name}: {text}"
-    register(adapted, **details)
+    outputs = [name for name, _ in details.get("outputs", [("visualization", None)])]
+    examples = EXAMPLES.get(adapted.__name__, {}).items()
+    register(
+        adapted, **details, examples={name: one.usage(adapted.__name__, outputs) for name, one in examples}
+    )
 
 
 def _view(annotation: Any) -> Any:

@@ -6,7 +6,6 @@ from rachis.plugin import Bool, Choices, Float, Int, Plugin, Range, Str
 
 from q2_micronet.actions.baseline import infer_baseline
 from q2_micronet.actions.discretize import discretize
-from q2_micronet.actions.examples import baselines as examples
 from q2_micronet.core.estimator import BASELINES, BOUNDS
 from q2_micronet.registration.common import SHARED, Table, citations, parameters
 from q2_micronet.types import Network
@@ -79,7 +78,6 @@ def register(plugin: Plugin) -> None:
         outputs=[("states", FeatureTable[PresenceAbsence])],
         output_descriptions={"states": "1 where a count reaches its expectation, else 0."},
         citations=[citations["lambert1992zip"]],
-        examples={"binary_matrix": examples.binary_matrix},
     )
     plugin.methods.register_function(
         function=infer_baseline,
@@ -113,5 +111,4 @@ def register(plugin: Plugin) -> None:
         outputs=[("network", Network)],
         output_descriptions={"network": "The features, and the associations that the method found."},
         citations=[citations[key] for key in _CITED],
-        examples={"sparcc": examples.sparcc},
     )

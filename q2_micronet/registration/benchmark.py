@@ -3,7 +3,6 @@
 from rachis.plugin import Choices, Float, List, Plugin, Range, Str, Visualization
 
 from q2_micronet.actions.benchmark import benchmark, benchmark_batch, merge_benchmarks, summarize_benchmark
-from q2_micronet.actions.examples import benchmark as examples
 from q2_micronet.registration.common import Count, Table, citations, parameters
 from q2_micronet.registration.simulation import COMMUNITY, TEMPLATE, TOPOLOGY, Share, Topology
 from q2_micronet.simulation.grid import METHODS, SLOW_METHODS
@@ -71,7 +70,6 @@ def register(plugin: Plugin) -> None:
         outputs=[("results", MicronetBenchmark), ("visualization", Visualization)],
         output_descriptions={"results": _RESULTS, "visualization": "Means, 95% intervals and plots."},
         citations=sources,
-        examples={"small_grid": examples.small_grid},
     )
     plugin.methods.register_function(
         function=benchmark_batch,
@@ -101,7 +99,6 @@ def register(plugin: Plugin) -> None:
         parameters={},
         outputs=[("merged_results", MicronetBenchmark)],
         output_descriptions={"merged_results": _RESULTS},
-        examples={"two_methods": examples.two_methods},
     )
     plugin.visualizers.register_function(
         function=summarize_benchmark,
@@ -110,5 +107,4 @@ def register(plugin: Plugin) -> None:
         inputs={"results": MicronetBenchmark},
         input_descriptions={"results": _RESULTS},
         parameters={},
-        examples={"one_method": examples.one_method},
     )

@@ -7,7 +7,6 @@ from rachis.plugin import Collection, Float, List, Metadata, Plugin, Range, Str,
 
 from q2_micronet.actions import batches
 from q2_micronet.actions.compare import compare_networks
-from q2_micronet.actions.examples import comparison as examples
 from q2_micronet.actions.groups import infer_groups
 from q2_micronet.registration import inference
 from q2_micronet.registration.common import Count, citations, parameters
@@ -48,7 +47,6 @@ def register(plugin: Plugin) -> None:
             "taxonomy": "Names the taxa. Not needed if the networks were inferred with one.",
         },
         **parameters(labels=(List[Str], "A name for each network, in the same order.")),
-        examples={"side_by_side": examples.side_by_side},
     )
     batch_type.register(plugin)
     _register_groups(plugin)
@@ -98,7 +96,6 @@ def _register_groups(plugin: Plugin) -> None:
         outputs=[("visualization", Visualization)],
         output_descriptions={"visualization": "The tests, and the groups' networks."},
         citations=[*inference.CITATIONS, citations["winkler2015permutation"], citations["tusher2001sam"]],
-        examples={"two_groups": examples.two_groups},
     )
     plugin.methods.register_function(
         function=infer_groups,
@@ -112,7 +109,6 @@ def _register_groups(plugin: Plugin) -> None:
             "networks": "Each group's network, under the group's name. Spaces and most signs in it become _."
         },
         citations=inference.CITATIONS,
-        examples={"network_of_each_group": examples.network_of_each_group},
     )
     plugin.methods.register_function(
         function=batches.permute_groups,
@@ -144,7 +140,6 @@ def _register_stability(plugin: Plugin) -> None:
         outputs=[("visualization", Visualization)],
         output_descriptions={"visualization": "The agreement of the halves, and each edge's frequency."},
         citations=[*inference.CITATIONS, citations["meinshausen2010stability"]],
-        examples={"split_halves": examples.split_halves},
     )
     plugin.methods.register_function(
         function=batches.split_samples,

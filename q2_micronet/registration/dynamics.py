@@ -4,7 +4,6 @@ from q2_types.feature_table import FeatureTable, Frequency
 from rachis.plugin import Choices, Float, Int, List, Plugin, Range, Str
 
 from q2_micronet.actions.dynamics import TAKEN, infer_dynamics, simulate_series
-from q2_micronet.actions.examples import dynamics as examples
 from q2_micronet.registration import inference, simulation
 from q2_micronet.registration.common import Count, parameters
 from q2_micronet.types import Network, samples
@@ -34,7 +33,6 @@ def register(plugin: Plugin) -> None:
         **parameters("random_seed", "threads", **_taken(inference.PARAMETERS) | {"variables": variables}),
         outputs=[("network", Network)],
         output_descriptions={"network": "The features, with edges from the earlier to the later."},
-        examples={"who_precedes_whom": examples.who_precedes_whom},
     )
     plugin.methods.register_function(
         function=simulate_series,
@@ -79,5 +77,4 @@ def register(plugin: Plugin) -> None:
             "network": "The true network, with edges from driver to follower.",
             "samples": "Each sample's `subject` and `day`. Any action takes it as metadata.",
         },
-        examples={"short_series": examples.short_series},
     )

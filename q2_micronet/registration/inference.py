@@ -4,7 +4,6 @@ from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, RelativeFrequency
 from rachis.plugin import Bool, Choices, Float, List, Metadata, Plugin, Range, Str
 
-from q2_micronet.actions.examples import inference as examples
 from q2_micronet.actions.infer import infer
 from q2_micronet.core.estimator import EDGE_TYPES, METHODS, OWN_METHODS
 from q2_micronet.core.study.lineages import RANK_CHOICES
@@ -128,9 +127,4 @@ def register(plugin: Plugin) -> None:
         outputs=[("network", Network)],
         output_descriptions={"network": "The features, their direct associations, and their network roles."},
         citations=CITATIONS,
-        examples={
-            "infer_network": examples.infer_network,
-            "adjust_for_batches": examples.adjust_for_batches,
-            "associated_with_a_variable": examples.associated_with_a_variable,
-        },
     )

@@ -15,7 +15,6 @@ from rachis.plugin import (
 )
 
 from q2_micronet.actions.core_network import FIXED, core_network, infer_networks, summarize_study
-from q2_micronet.actions.examples import networks as examples
 from q2_micronet.actions.filter_edges import LINK_CHOICES, SIGN_CHOICES, filter_edges
 from q2_micronet.actions.modules import describe_samples, relate, summarize_modules
 from q2_micronet.registration.common import Count, citations, parameters
@@ -79,7 +78,6 @@ def register(plugin: Plugin) -> None:
         outputs=[("filtered_network", Network)],
         output_descriptions={"filtered_network": "The same taxa with the edges that remain."},
         citations=MODULES_AND_ROLES,
-        examples={"strong_positive_edges": examples.strong_positive_edges},
     )
     # One type a key: q2galaxy turns a union into a filter that matches no table.
     given, summed = TypeMap(
@@ -97,7 +95,6 @@ def register(plugin: Plugin) -> None:
         **parameters(min_module_size=_MIN_MODULE_SIZE),
         outputs=[("module_table", FeatureTable[summed])],
         output_descriptions={"module_table": "A row for each module: module_1, module_2 and so on."},
-        examples={"table_by_module": examples.table_by_module},
     )
     plugin.methods.register_function(
         function=describe_samples,
@@ -112,7 +109,6 @@ def register(plugin: Plugin) -> None:
         outputs=[("sample_properties", samples.SampleProperties)],
         output_descriptions={"sample_properties": "A row a sample. Any action takes it as metadata."},
         citations=[citations["herren2017cohesion"]],
-        examples={"cohesion_and_scores": examples.cohesion_and_scores},
     )
     plugin.visualizers.register_function(
         function=relate,
@@ -146,7 +142,6 @@ def register(plugin: Plugin) -> None:
             ),
         ),
         citations=[citations[key] for key in ("langfelder2008wgcna", "bell2002bias", "benjamini1995fdr")],
-        examples={"modules_and_ph": examples.modules_and_ph},
     )
     metadata = (
         Metadata,
@@ -165,7 +160,6 @@ def register(plugin: Plugin) -> None:
             "associated_network": "The network of the same study with `edges` set to associated.",
         },
         **parameters(metadata=metadata),
-        examples={"two_networks": examples.two_networks},
     )
     outputs = {
         "direct_network": (Network, "The pairs that depend on each other given all others."),
@@ -200,5 +194,4 @@ def register(plugin: Plugin) -> None:
         outputs=[(name, kind) for name, (kind, _) in outputs.items()],
         output_descriptions={name: text for name, (_, text) in outputs.items()},
         citations=CITATIONS,
-        examples={"table_and_metadata": examples.table_and_metadata},
     )

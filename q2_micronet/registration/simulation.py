@@ -4,7 +4,6 @@ from q2_types.feature_table import FeatureTable, Frequency
 from rachis.plugin import Bool, Choices, Float, Int, List, Plugin, Range, Str
 
 from q2_micronet.actions.evaluate import evaluate
-from q2_micronet.actions.examples import simulation as examples
 from q2_micronet.actions.simulate import simulate
 from q2_micronet.registration.common import Count, Table, citations, parameters
 from q2_micronet.simulation.grid import TOPOLOGIES
@@ -101,7 +100,6 @@ def register(plugin: Plugin) -> None:
             "network": "The true network. Weights are partial correlations of the hidden abundances.",
         },
         citations=[citations["kurtz2015spieceasi"]],
-        examples={"small_world": examples.small_world},
     )
     plugin.visualizers.register_function(
         function=evaluate,
@@ -127,5 +125,4 @@ def register(plugin: Plugin) -> None:
             ),
         ),
         citations=[citations["matthews1975comparison"]],
-        examples={"inferred_against_truth": examples.inferred_against_truth},
     )

@@ -3,7 +3,6 @@
 from q2_types.feature_data import FeatureData, Taxonomy
 from rachis.plugin import Metadata, Plugin
 
-from q2_micronet.actions.examples import viewing as examples
 from q2_micronet.actions.visualize import visualize
 from q2_micronet.registration.common import parameters
 from q2_micronet.registration.inference import AnyTable
@@ -37,5 +36,4 @@ def register(plugin: Plugin) -> None:
             ),
         ),
         citations=MODULES_AND_ROLES,
-        examples={"draw": examples.draw},
     )

@@ -1,1 +1,0 @@
-"""Usage examples, which the help pages show and the tests run."""
