@@ -15,7 +15,7 @@ from qiime2.sdk import PluginManager
 
 from q2_micronet.types.files import edge_list, gexf, graphml
 
-SIZES = [(3_000, 15_000), (1_001, 200_000)]
+SIZES = [(3_000, 15_000), (1_001, 200_000)]  # the second is stored as arrays
 
 
 def network(n_nodes, n_edges):

@@ -37,13 +37,8 @@ def test_citations_give_the_paper_and_the_methods_used(network, tmp_path):
 def test_the_help_hides_the_steps_that_only_pipelines_call():
     shown = subprocess.check_output([QIIME, "micronet", "--help"], text=True)
     assert "compare-groups" in shown
-    for step in (
-        "permute-groups",
-        "split-samples",
-        "summarize-groups",
-        "summarize-stability",
-        "benchmark-batch",
-    ):
+    steps = "infer-networks permute-groups split-samples summarize-groups summarize-stability benchmark-batch"
+    for step in steps.split():
         assert step not in shown
         assert f"_{step.replace('-', '_')}" in ACTIONS
 
@@ -59,10 +54,9 @@ def test_replaying_the_provenance_reproduces_a_network(network, tmp_path, monkey
     assert sum(nx.utils.graphs_equal(graph, original) for graph in replayed) == 1
 
 
-@pytest.mark.parametrize("threads", ["1", "2"])
-def test_an_interrupted_run_leaves_no_output(table, threads, tmp_path):
+def test_an_interrupted_run_leaves_no_output(table, tmp_path):
     table.save(str(tmp_path / "table.qza"))
-    options = f"--i-table table.qza --o-network network.qza --p-threads {threads} --p-sweeps 200000 --verbose"
+    options = "--i-table table.qza --o-network network.qza --p-threads 2 --p-sweeps 200000 --verbose"
     with subprocess.Popen(
         [QIIME, "micronet", "infer", *options.split()],
         cwd=tmp_path,

@@ -73,14 +73,17 @@ def test_the_help_puts_the_common_parameters_first_and_the_annealing_last(name):
     assert "batch_size" not in order[: order.index("min_prevalence")]
 
 
-def imports_of(program):
-    listing = subprocess.check_output([sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"])
+def imports_of(program, after="pass"):
+    program = (
+        f"import sys; {after}; before = {{*sys.modules}}; {program}; print(*sys.modules.keys() - before)"
+    )
+    listing = subprocess.check_output([sys.executable, "-c", program])
     return {module.partition(".")[0] for module in listing.decode().split()}
 
 
 def test_loading_the_plugin_imports_nothing_slow():
-    loaded = imports_of("import q2_micronet.plugin_setup") - imports_of("import q2_types.plugin_setup")
-    assert loaded & {"numba", "plotly", "sklearn"} == set()
+    loaded = imports_of("import q2_micronet.plugin_setup", after="import q2_types.plugin_setup")
+    assert "q2_micronet" in loaded and loaded & {"numba", "plotly", "sklearn"} == set()
 
 
 def test_the_estimator_fits_an_array_without_qiime2():

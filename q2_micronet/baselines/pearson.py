@@ -56,7 +56,9 @@ def _likely_pairs(
         return math.sqrt(1 - scipy.special.betaincinv(half, 0.5, min(p_value, 1))) * (1 - 1e-9)
 
     parts, n_pairs = blocks(len(rows), _ROWS_A_TASK), math.comb(len(rows), 2)
-    products = pool.map(lambda block: np.clip(rows[block] @ rows[block.start :].T, -1, 1), parts)
+    products = pool.map(
+        lambda block: np.clip(rows[block] @ rows[block.start :].T, -1, 1), parts, "Correlations"
+    )
     sizes = np.concatenate([block[np.triu(block >= least_size(cut), 1)] for block in map(np.abs, products)])
     # Benjamini and Hochberg keep the most pairs whose p-values are all within `cut` times their share.
     while len(passed := sizes[sizes >= least_size(cut * len(sizes) / n_pairs)]) < len(sizes):

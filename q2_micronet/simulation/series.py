@@ -7,6 +7,7 @@ import pandas as pd
 import scipy.sparse
 
 from q2_micronet.core.edges import Edges
+from q2_micronet.core.runtime import progress
 from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError, name_some
 from q2_micronet.simulation import counts
@@ -115,7 +116,8 @@ def _follow(
 
     rates = -np.log(persistence[:, None])
     now, logs = np.zeros((p, series.n_subjects)), np.empty((series.n_visits, p, series.n_subjects))
-    for day in range(-_SETTLING_DAYS, series.n_visits):
+    days = range(-_SETTLING_DAYS, series.n_visits)
+    for day in progress(days, len(days), "Simulated days"):
         if series.dynamics == "linear":
             now = persistence[:, None] * now + effects @ now + chance(_SHOCK)
         for _ in range(_STEPS if series.dynamics == "lotka-volterra" else 0):

@@ -89,8 +89,8 @@ def draw_study(scenario: Scenario, seed: int, template: PreparedTable | None = N
     if scenario.depth is not None:
         values = counts.sequence(values, rng, scenario.depth, scenario.depth_spread).astype(float)
     elif template is None:
-        for rows in row_blocks(values):
-            values[rows] = rng.poisson(values[rows])
+        for block in row_blocks(values):
+            values[block] = rng.poisson(values[block])
     counts.inflate_zeros(values, scenario.zero_inflation, rng)
     sample_ids = numbered("S", scenario.n_samples)
     totals = np.maximum(values.sum(axis=0), 1)  # an empty sample has shares of 0

@@ -10,6 +10,8 @@ import networkx as nx
 import pytest
 import qiime2
 
+from q2_micronet.types.siblings import owner_of_network
+
 SIBLINGS = Path(__file__).with_name("siblings")
 
 
@@ -19,7 +21,6 @@ def run(folder, *arguments):
         [sys.executable, *arguments], cwd=folder, env=os.environ | {"PYTHONPATH": path}, capture_output=True
     )
     assert done.returncode == 0, done.stderr.decode()
-    return done.stdout.decode()
 
 
 def install(name, folder):
@@ -40,6 +41,7 @@ def test_artifacts_pass_both_ways(name, stored_as, first, network, same, tmp_pat
     run(tmp_path, SIBLINGS / "session.py", name, name if first == "sibling" else first)
 
     seen = pickle.loads((tmp_path / "seen.pickle").read_bytes())
+    assert seen["owner"] == name
     same(seen["ours"], network)
     assert nx.to_dict_of_dicts(seen["ours as networkx"]) == nx.to_dict_of_dicts(network)
     assert list(seen["theirs"].edges(data="weight")) == [("007", "b", -0.5)]
@@ -55,12 +57,6 @@ def test_artifacts_pass_both_ways(name, stored_as, first, network, same, tmp_pat
     same(theirs.view(nx.Graph), seen["theirs"])
 
 
-@pytest.mark.parametrize(
-    ("installed", "owner"), [("makarsa", "makarsa"), ("SCNIC", "SCNIC"), (None, "micronet")]
-)
-def test_every_plugin_loads_and_one_owns_the_type(installed, owner, tmp_path):
-    """The siblings' folders are on the path in every case, which alone must not count as installed."""
-    if installed:
-        install(installed, tmp_path)
-    program = "import qiime2.sdk as sdk; print(sdk.PluginManager().type_fragments['Network'].plugin.name)"
-    assert run(tmp_path, "-c", program).split() == [owner]
+def test_a_siblings_folder_on_the_path_does_not_count_as_installed(monkeypatch):
+    monkeypatch.syspath_prepend(SIBLINGS)
+    assert owner_of_network() is None

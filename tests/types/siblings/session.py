@@ -25,6 +25,7 @@ qiime2.Artifact.import_data("Network", ours.view(GraphView)).save("saved-beside.
 listed = qiime2.Artifact.import_data("Network", ours.view(parse_format("EdgeListFormat")))
 (filtered,) = manager.plugins["micronet"].actions["filter_edges"](theirs, sign="negative")
 seen = {
+    "owner": manager.type_fragments["Network"].plugin.name,
     "filtered": filtered.view(GraphView).graph,
     "directed": qiime2.Artifact.import_data("Network", nx.DiGraph([("b", "a")])).view(GraphView).graph,
     "ours": ours.view(GraphView).graph,
