@@ -38,6 +38,7 @@ class Plan:
     trend: bool = False  # whether the column is a number that rises through the groups
     proportions: bool = False
     presence: bool = False
+    unmeasured: float = 0  # the share of the last group that lacks ten correlated measurements
     guild: int = 0  # taxa that rise and fall together in the last group only
     change: str = ""  # what happens to 10 edges in the last group: "removed", "reversed" or "moved"
 
@@ -47,6 +48,7 @@ class Drawn:
     values: np.ndarray
     metadata: pd.DataFrame
     changed: set[tuple[int, int]]  # rows of `values`, the lower first
+    measurements: pd.DataFrame | None
 
     def prepared(self) -> tuple[Study, Groups]:
         """Return the study as `compare_groups` reads it, and its groups."""
@@ -54,7 +56,13 @@ class Drawn:
         subject = "subject" if "subject" in self.metadata else None
         time = "day" if "day" in self.metadata else None
         study = prepare_study(
-            [as_table(self.values)], 0.1, self.metadata, covariates, subject, time_column=time
+            [as_table(self.values)],
+            0.1,
+            self.metadata,
+            covariates,
+            subject,
+            time_column=time,
+            measurements=self.measurements,
         )
         return study, read_groups(self.metadata, "group", study.tables[0].sample_ids)
 
@@ -93,7 +101,12 @@ def draw(plan: Plan, rng: np.random.Generator) -> Drawn:
     values[:, last] *= rng.random((plan.features, last.sum())) >= plan.dropouts
     values = values / np.maximum(values.sum(axis=0), 1) if plan.proportions else values
     values = (values > 0).astype(float) if plan.presence else values
-    return Drawn(values, pd.DataFrame(columns, index=pd.Index(as_table(values).ids(), name="id")), changed)
+    ids, measured = pd.Index(as_table(values).ids(), name="id"), None
+    if plan.unmeasured:
+        shared = rng.normal(size=(len(ids), 1)) * np.repeat([1, -1], 5)
+        measured = pd.DataFrame(shared + rng.normal(size=shared.shape), ids).add_prefix("molecule")
+        measured[last & (rng.random(len(ids)) < plan.unmeasured)] = np.nan
+    return Drawn(values, pd.DataFrame(columns, ids), changed, measured)
 
 
 def _nested(groups: np.ndarray, per_group: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -21,7 +21,7 @@ from q2_micronet import compare_groups
 from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import SERIAL, workers
 from q2_micronet.core.study import prepare_study
-from q2_micronet.resampling.groups import GroupTest
+from q2_micronet.resampling.groups import permute
 from q2_micronet.resampling.groups.labels import Groups
 from q2_micronet.resampling.groups.rewiring import find_rewiring
 from q2_micronet.simulation.study import as_table
@@ -49,6 +49,11 @@ NULLS = {
     "Before and after, in one time series": Plan(memory=0.6),
     "A trend, along which abundances shift": Plan((60, 60, 60), shift=4, trend=True, **_THREE),
     "Presence, a third of the depth": Plan(depths=(150, 50), presence=True),
+    "60% of one group lacks the measurements": Plan(unmeasured=0.6),
+    "200 against 60, of which 60% lack the measurements": Plan((200, 60), unmeasured=0.6),
+    "Five groups, one with a fiftieth of the depth": Plan(
+        (100,) * 4 + (50,), depths=(5_000,) * 4 + (100,), depth_spreads=(0.7,) * 5, absent=2
+    ),
 }
 _LARGE = {"sizes": (300, 300), "features": 50}
 CHANGES = {
@@ -68,7 +73,7 @@ SHUFFLED = 12
 def test(study, groups, seed, permutations, edges):
     groups = groups if isinstance(groups, Groups) else Groups("group", ["a", "b"], groups)
     estimator = MicroNet(random_seed=seed, edges=edges)
-    return find_rewiring([GroupTest(study, groups, estimator, permutations, SERIAL).run(0, permutations)])
+    return find_rewiring([permute(study, groups, estimator, permutations, slice(None), SERIAL)])
 
 
 def named(found):

@@ -12,7 +12,6 @@ __version__ = "2027.1.0"
 _EXPORTS = {
     "core.estimator": ["MicroNet"],
     "actions.baseline": ["infer_baseline"],
-    "actions.batches": ["permute_groups", "split_samples", "summarize_groups", "summarize_stability"],
     "actions.benchmark": ["benchmark_batch", "merge_benchmarks", "summarize_benchmark"],
     "actions.compare": ["compare_networks"],
     "actions.core_network": ["summarize_study"],
@@ -20,11 +19,11 @@ _EXPORTS = {
     "actions.dynamics": ["infer_dynamics", "simulate_series"],
     "actions.evaluate": ["evaluate"],
     "actions.filter_edges": ["filter_edges"],
-    "actions.groups": ["compare_groups", "infer_groups"],
+    "actions.groups": ["compare_groups", "infer_groups", "permute_groups", "summarize_groups"],
     "actions.infer": ["infer"],
     "actions.modules": ["describe_samples", "relate", "summarize_modules"],
     "actions.simulate": ["simulate"],
-    "actions.stability": ["stability"],
+    "actions.stability": ["split_samples", "stability", "summarize_stability"],
     "actions.visualize": ["visualize"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -7,7 +7,8 @@ from rachis.plugin import Collection, Float, List, Metadata, Plugin, Range, Str,
 
 from q2_micronet.actions import batches
 from q2_micronet.actions.compare import compare_networks
-from q2_micronet.actions.groups import infer_groups
+from q2_micronet.actions.groups import infer_groups, permute_groups, summarize_groups
+from q2_micronet.actions.stability import split_samples, summarize_stability
 from q2_micronet.registration import inference
 from q2_micronet.registration.common import Count, citations, parameters
 from q2_micronet.types import Network
@@ -111,7 +112,7 @@ def _register_groups(plugin: Plugin) -> None:
         citations=inference.CITATIONS,
     )
     plugin.methods.register_function(
-        function=batches.permute_groups,
+        function=permute_groups,
         name="Run one batch of a comparison of groups",
         description="One step of compare-groups: runs some permutations.",
         **_like_infer(**shared, permutations=permutations, batch=_BATCH, batch_size=_BATCH_SIZE),
@@ -119,7 +120,7 @@ def _register_groups(plugin: Plugin) -> None:
         hidden=True,
     )
     plugin.visualizers.register_function(
-        function=batches.summarize_groups,
+        function=summarize_groups,
         name="Summarize the batches of a comparison of groups",
         description="One step of compare-groups: writes its page.",
         **_like_infer(_BATCHES, **shared, significance=significance),
@@ -142,7 +143,7 @@ def _register_stability(plugin: Plugin) -> None:
         citations=[*inference.CITATIONS, citations["meinshausen2010stability"]],
     )
     plugin.methods.register_function(
-        function=batches.split_samples,
+        function=split_samples,
         name="Run one batch of a stability check",
         description="One step of stability: runs some splits.",
         **_like_infer(None, **_MAX_FDR, splits=splits, batch=_BATCH, batch_size=_BATCH_SIZE),
@@ -150,7 +151,7 @@ def _register_stability(plugin: Plugin) -> None:
         hidden=True,
     )
     plugin.visualizers.register_function(
-        function=batches.summarize_stability,
+        function=summarize_stability,
         name="Summarize the batches of a stability check",
         description="One step of stability: writes its page.",
         **_like_infer(_BATCHES, **_MAX_FDR),

@@ -7,7 +7,6 @@ import networkx as nx
 import pandas as pd
 
 from q2_micronet.core.edges import cut_for
-from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.study import Study
 from q2_micronet.networks.comparison import Comparison
 from q2_micronet.networks.filtering import with_edges
@@ -103,28 +102,17 @@ def by_network(measure: str, frame: pd.DataFrame) -> pd.DataFrame:
     return frame.rename(columns=lambda name: f"{measure} ({name})")
 
 
-def describe_run(
-    study: Study, estimator: MicroNet, covariates: list[str] | None, subject_column: str | None
-) -> dict:
-    """Return what a page says of how its networks were inferred."""
-    subjects = study.design.subjects
+def describe_run(study: Study, arguments: dict, networks: dict[str, nx.Graph]) -> dict:
+    """Return what a page says of how its `networks` were inferred, by `infer` with these `arguments`."""
+    subjects, notes = study.design.subjects, study.design.notes
+    own = ((name, note) for name, graph in networks.items() for note in json.loads(graph.graph["notes"]))
     return {
-        "method": estimator.method,
-        "cut": cut_for(estimator.max_fdr),
-        "covariates": covariates or [],
-        "subject_column": None if subjects is None else subject_column,
+        "method": arguments["method"],
+        "edges": arguments["edges"],
+        "cut": cut_for(arguments["max_fdr"]),
+        "covariates": arguments["covariates"] or [],
+        "subject_column": None if subjects is None else arguments["subject_column"],
         "subjects": None if subjects is None else subjects.max() + 1,
-        "notes": list(study.design.notes),
+        "notes": [*notes, *(f"{name}: {note}" for name, note in own if note not in notes)],
         "left_out": [asdict(omission) for omission in study.left_out()],
     }
-
-
-def with_notes(run: dict, networks: dict[str, nx.Graph]) -> dict:
-    """Return `run` with what is noted of single networks."""
-    own = [
-        f"{name}: {note}"
-        for name, network in networks.items()
-        for note in json.loads(network.graph["notes"])
-        if note not in run["notes"]
-    ]
-    return run | {"notes": run["notes"] + own}

@@ -4,9 +4,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from q2_micronet.core.study import Study
-from q2_micronet.networks.comparison import Comparison, compare, pair_index
-from q2_micronet.reports.comparison import by_network, edge_table, taxon_table, with_notes, write_side_by_side
+from q2_micronet.networks.comparison import Comparison, pair_index
+from q2_micronet.reports.comparison import by_network, edge_table, taxon_table, write_side_by_side
 from q2_micronet.resampling.groups.labels import Groups
 from q2_micronet.resampling.groups.matching import LEAST_PRESENT
 from q2_micronet.resampling.groups.rewiring import Rewiring
@@ -16,10 +15,15 @@ _LISTED = 0.5
 
 
 def write_groups(
-    output_dir: str, study: Study, groups: Groups, networks: dict[str, nx.Graph], test: Rewiring, run: dict
+    output_dir: str,
+    ids: np.ndarray,
+    groups: Groups,
+    networks: dict[str, nx.Graph],
+    comparison: Comparison,
+    test: Rewiring,
+    run: dict,
 ) -> None:
     """Write the groups' `networks` side by side, with their tests. `run` is from `describe_run`."""
-    comparison, ids = compare(networks, None), study.feature_ids()
     tested = ids[test.tested]
     taxon_tests = pd.DataFrame(vars(test.taxa), tested)
     numbers = np.arange(1, len(test.members) + 1) @ test.members
@@ -40,14 +44,13 @@ def write_groups(
         "taxa": taxon_table(comparison).join(by_network("prevalence", prevalence).join(taxon_tests), on="id"),
         "edges": edge_table(comparison, _pair_tests(comparison, test, tested, run)),
         "global": pd.DataFrame([whole]),
-        "modules": _modules(comparison, test, tested),
+        "modules": _modules(comparison, test, tested, run["significance"]),
         "statistics": by_network("observed", comparison.summary.set_index("network").T.iloc[2:])
         .rename_axis(index="statistic", columns=None)
         .reset_index(),
     }
-    run = with_notes(run, networks)
     if not test.tested.all():
-        reason = f"drawn but not tested: in some group, under {LEAST_PRESENT} samples hold them or vary"
+        reason = f"drawn but not tested: no two groups have them, varying, in {LEAST_PRESENT} samples"
         run["left_out"] = [*run["left_out"], {"kind": "features", "reason": reason, "ids": ids[~test.tested]}]
     repeated = test.subjects.max() + 1 < len(test.subjects)
     facts = {
@@ -62,18 +65,19 @@ def write_groups(
     write_side_by_side(output_dir, "compare/groups", "Groups compared", networks, comparison, tables, data)
 
 
-def _modules(comparison: Comparison, test: Rewiring, ids: np.ndarray) -> pd.DataFrame:
+def _modules(comparison: Comparison, test: Rewiring, ids: np.ndarray, significance: float) -> pd.DataFrame:
     """Return a row a module, the clearest change first."""
     members = [ids[own] for own in test.members]
     cohesion = pd.DataFrame(test.cohesion.T.astype(float).round(4), columns=comparison.shape.columns)
+    change = np.where(test.modules.q_value <= significance, test.change, "none")
     columns = {
         "module": np.arange(1, len(members) + 1),
         "features": [";".join(own) for own in members],
         "labels": ["; ".join(comparison.nodes["label"][own]) for own in members],
         "size": test.members.sum(axis=1),
         **by_network("cohesion", cohesion),
-        "change": test.change,
-        "partner": pd.Series(test.partner + 1, dtype="Int64").where(test.change == "ties"),
+        "change": change,
+        "partner": pd.Series(test.partner + 1, dtype="Int64").where(change == "ties"),
         **vars(test.modules),
     }
     return pd.DataFrame(columns).sort_values("evidence", ascending=False, kind="stable")

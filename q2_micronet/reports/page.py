@@ -87,7 +87,10 @@ def _plain(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, pd.DataFrame):
-        return _plain(value.to_dict("records"))
+        names, columns = list(value), [_plain(column) for _, column in value.items()]
+        return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
     if isinstance(value, np.ndarray | np.generic | pd.Series | pd.Index):
+        if isinstance(value.dtype, np.dtype) and value.dtype.kind in "fiub":
+            return np.where(np.isfinite(value), np.asarray(value, dtype=object), np.array(None)).tolist()
         return _plain(value.tolist())
     return value

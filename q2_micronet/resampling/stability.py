@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -12,7 +13,8 @@ from q2_micronet.core.runtime import SERIAL, Workers
 from q2_micronet.core.study import Study
 from q2_micronet.core.study.limits import MIN_SAMPLES
 from q2_micronet.errors import InputError
-from q2_micronet.networks.comparison import compare_degrees
+from q2_micronet.networks.comparison import compare_degrees, pair_index
+from q2_micronet.networks.topology import selected_edges, shape_of
 from q2_micronet.resampling import Batch
 from q2_micronet.resampling.dependence import stretches, subjects_of, with_found_structure
 from q2_micronet.resampling.subsets import infer_subset
@@ -21,8 +23,7 @@ from q2_micronet.resampling.subsets import infer_subset
 @dataclass(frozen=True)
 class Stability:
     splits: pd.DataFrame  # a row a split
-    pairs: np.ndarray  # (2, pairs), the features of each pair that any half links
-    frequency: np.ndarray  # (pairs,), the share of the halves that link it
+    frequencies: pd.DataFrame  # a row for each pair that the whole study or any half links
     parts: int  # the subjects, declared or found, stretches of a series, or lone samples that were divided
 
 
@@ -66,9 +67,9 @@ def infer_halves(study: Study, estimator: MicroNet, numbers: range, pool: Worker
     }
 
 
-def measure_stability(batches: Sequence[Batch], p: int) -> Stability:
-    """Compare the halves of all batches of `infer_halves`, of a study with `p` features."""
-    splits = np.vstack([batch["splits"] for batch in batches])
+def measure_stability(batches: Sequence[Batch], whole: nx.Graph) -> Stability:
+    """Compare the halves of all batches of `infer_halves` with each other, and with the `whole` study."""
+    p, splits = len(whole), np.vstack([batch["splits"] for batch in batches])
     networks = [b["ends"][:, b["halves"] == half] for b in batches for half in range(2 * len(b["splits"]))]
     keys = [source * p + target for source, target in networks]
     rows = []
@@ -93,6 +94,13 @@ def measure_stability(batches: Sequence[Batch], p: int) -> Stability:
             }
         )
     found, times = np.unique(np.concatenate(keys), return_counts=True)
-    return Stability(
-        pd.DataFrame(rows), np.array(np.divmod(found, p)), times / len(networks), int(batches[0]["parts"])
+    ends, edges = np.array(list(whole), dtype=object)[np.array(np.divmod(found, p))], selected_edges(whole)
+    own = pd.DataFrame(
+        [(shape_of(edge), edge["weight"], edge.get("q_value")) for *_, edge in edges],
+        pair_index([u for u, *_ in edges], [v for _, v, _ in edges]),
+        ["shape", "weight", "q_value"],
     )
+    pairs = pd.DataFrame({"frequency": times / len(networks)}, pair_index(*ends)).join(own, how="outer")
+    pairs.insert(1, "in_whole_study", pairs["shape"].notna())
+    pairs = pairs.fillna({"frequency": 0}).sort_values(["in_whole_study", "frequency"], ascending=False)
+    return Stability(pd.DataFrame(rows), pairs, int(batches[0]["parts"]))

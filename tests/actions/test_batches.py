@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import qiime2
+import scipy.sparse
 from qiime2.plugins.micronet import actions
 from qiime2.sdk.parallel_config import ParallelConfig, load_config_from_file
 
 import q2_micronet
-from q2_micronet.actions.batches import split_samples, summarize_stability
+from q2_micronet import permute_groups, split_samples, summarize_groups, summarize_stability
+from q2_micronet.core.study import prepare_study
 from q2_micronet.errors import InputError
 
 
@@ -73,3 +75,21 @@ def test_missing_repeated_and_foreign_batches_are_refused(runs, tmp_path):
             summarize_stability(tmp_path, table, batches, random_seed=seed)
     with pytest.raises(InputError, match="no batch 3"):
         split_samples(table, 2, 3, 1)
+
+
+def test_batches_of_other_counts_or_other_groups_are_refused(runs, as_table, planted_counts, tmp_path):
+    table, pipelines = runs
+    metadata = pipelines["compare_groups"][0]["metadata"]
+    batch = permute_groups(table, metadata, "group", 5)
+    others = qiime2.Metadata(metadata.to_dataframe().assign(group=["a", "b"] * 150))
+    for counts, groups in ((as_table(2 * planted_counts), metadata), (table, others)):
+        with pytest.raises(InputError, match="each batch of one run once"):
+            summarize_groups(tmp_path, counts, [batch], groups, "group")
+
+
+def test_a_table_that_is_kept_sparse_can_be_split(runs, tmp_path, monkeypatch):
+    monkeypatch.setattr("q2_micronet.core.study.table.MOST_SAMPLES_AT_ONCE", 100)
+    monkeypatch.setattr("q2_micronet.core.study.table.MOST_DENSE_CELLS", 100)
+    assert scipy.sparse.issparse(prepare_study([runs[0]], 0.1).tables[0].values)
+    q2_micronet.stability(tmp_path, runs[0], splits=1)
+    assert pd.read_csv(tmp_path / "frequencies.tsv", sep="\t")["frequency"].max() == 1

@@ -108,6 +108,7 @@ def test_the_changed_edge_and_its_taxa_are_named(two_groups):
     assert shared["shape (<b>ill)"] == shared["shape (=well)"] == "positive"
     modules = two_groups["modules"]
     assert modules.loc[modules["q_value"] <= 0.05, "features"].tolist() == [f"{ODD[2]};=1+1"]
+    assert list(modules["change"] == "none") == list(modules["q_value"] > 0.05)
     assert set(taxa["id"]) >= {"007", "1e5", "NA", "Müller's"}
 
 
@@ -118,7 +119,7 @@ def test_order_and_threads_do_not_matter_and_progress_is_shown(run, two_groups, 
     again = run(compare_groups, table, metadata_of(group=HALVES), "group", permutations=39, threads=2)
     for name in ("global", "modules", "edges", "taxa"):
         assert again[name].equals(two_groups[name])
-    assert "Permutations, blocks of pairs: 1 of 1" in capsys.readouterr().err
+    assert "Permutations, in fifties: 1 of 1" in capsys.readouterr().err
 
 
 def test_a_covariate_that_acts_in_one_group_is_adjusted_for(run):
@@ -152,8 +153,9 @@ def test_three_numbered_groups_of_proportions_with_an_absent_taxon_and_an_empty_
 
     assert found["networks"][["network", "samples"]].values.tolist() == [["2", 59], ["10", 60], ["30", 60]]
     assert found["global"]["p_value"][0] == 0.05
-    assert found["taxa"].loc[found["taxa"]["p_value"].isna(), "id"].tolist() == ["007"]
-    assert np.isnan(found["edges"].set_index(["source", "target"])["p_value"]["007", "1e5"])
+    pair = found["edges"].set_index(["source", "target"]).loc["007", "1e5"]
+    assert pair["q_value"] > 0.05 and np.isnan(pair["partial_correlation (30)"])
+    assert pair["partial_correlation (10)"] == pytest.approx(pair["weight (10)"], abs=0.1)
 
 
 def test_a_number_is_tested_as_a_trend(run):

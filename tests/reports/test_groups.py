@@ -69,3 +69,16 @@ def test_the_page_says_what_few_subjects_can_show_and_what_was_left_out(planted_
     assert "smallest possible p-value is 0.1" in verdict and "All 20 possible arrangements" in verdict
     assert "1 sample: empty" in left_out and "1 feature: drawn but not tested" in left_out
     assert page.fits_the_window()
+
+
+def test_the_verdict_names_a_change_that_lies_in_no_module(planted_study, tmp_path, read):
+    """A pair of opposite signs in the two groups is no edge of all samples together."""
+    table = planted_study(160, changed=slice(None))
+    values = table.matrix_data.toarray()
+    values[3, 80:] = np.rint(900 / (values[3, 80:] + 1))
+    table = biom.Table(values, table.ids("observation"), table.ids())
+    compare_groups(tmp_path, table, metadata_of(table, group=HALVES), "group", permutations=99)
+    verdict = read(tmp_path).inner_text("#verdict")
+    assert re.search(
+        r"t2 and t3 have a partial correlation of 0\.\d+ in <b>ill, and -0\.\d+ in =well", verdict
+    )

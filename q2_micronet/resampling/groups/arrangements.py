@@ -31,16 +31,14 @@ class Arrangements:
         """Return each sample's weight. A unit is worth more than one of its samples, and less than all."""
         return np.bincount(self.units)[self.units] ** -0.5
 
-    def contrasts(self, rows: np.ndarray) -> np.ndarray:
-        """Return (rows, contrasts, units), with a weighted mean of 0 in every deck."""
-        values, mass = (
-            self.coding[:, self.labels[rows]].swapaxes(0, 1),
-            np.bincount(self.units, self.weights()),
-        )
-        for deck in np.unique(self.decks):
-            own = np.flatnonzero(self.decks == deck)
-            values[..., own] -= np.average(values[..., own], axis=2, weights=mass[own])[..., None]
-        return values.round(9).astype(np.float32)
+    def contrasts(self, row: int) -> np.ndarray:
+        """Return one arrangement's (contrasts, units), of length 1 and a weighted mean of 0 in every deck."""
+        values, mass = self.coding[:, self.labels[row]], np.bincount(self.units, self.weights())
+        means = [
+            np.bincount(self.decks, own * mass) / np.bincount(self.decks, mass).clip(1) for own in values
+        ]
+        values = (values - np.array(means)[:, self.decks]).round(9)
+        return (values / np.linalg.norm(values, axis=1, keepdims=True).clip(1e-9)).astype(np.float32)
 
     def smallest_p(self) -> float:
         """Return the p-value of the clearest difference. Groups that only swap names tie with it."""

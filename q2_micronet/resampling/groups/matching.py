@@ -1,15 +1,15 @@
-"""Makes every group see each feature equally well.
+"""Scores the groups, and says what each would show if all had one network.
 
-Counting noise and zeros weaken correlations. Where a taxon is rarer or the sequencing shallower, its
-edges would look weaker although nothing was rewired. So each feature is measured down, in every group, to
-the group that shows it worst. That takes one random draw: the mean of several would be steadier in the
-group that lost more reads, and the samples could then not be exchanged.
+Zeros, few reads and missing values weaken correlations. Where a taxon is seen worse, its edges would look
+weaker although nothing was rewired. So a group is matched not with the others as they are, but with the
+common network as that group would see it. No read is dropped, and a poor group costs the others nothing.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
+from scipy.stats import norm
 
 from q2_micronet.core.discretize import discretize
 from q2_micronet.core.runtime import SERIAL, Workers
@@ -18,66 +18,81 @@ from q2_micronet.core.study.design import Design
 from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.core.study.units import read_units
 from q2_micronet.errors import InputError
+from q2_micronet.resampling.groups.arrangements import Arrangements
 from q2_micronet.resampling.groups.labels import Groups
-from q2_micronet.resampling.groups.zeros import match_zeros
 
-# A feature is tested only if every group has it in this many samples.
+# A group says nothing of a feature that it has in fewer samples.
 LEAST_PRESENT = 3
 
-_THINNING_ROUNDS = 6
-_MOST_READS = 1e15
+
+@dataclass(frozen=True)
+class Matched:
+    """The features that two groups or more can see."""
+
+    tested: np.ndarray  # (features of the study,), bool
+    scores: np.ndarray  # (features, samples); in a group, a row's squares sum to the samples' weights or to 0
+    known: np.ndarray  # (features, samples), the cells that are not missing
+    # (groups, features): the least share of a hidden value's variance that a score holds; 0 if unseen.
+    reliability: np.ndarray
+
+    def expected(self, members: list[np.ndarray], mass: np.ndarray, at_worst: bool) -> list[np.ndarray]:
+        """Return the correlations that each group would show of the one network that fits all best.
+
+        At best only missing values weaken them, since the zeros of two close partners fall together.
+        """
+        fit, norms, weakenings = 0.0, 1e-20, []
+        for own, size, reliability in zip(members, mass, self.reliability, strict=True):
+            known = self.known[:, own].astype(np.float32)
+            known *= np.sqrt((reliability if at_worst else reliability > 0) / known.sum(1).clip(1))[:, None]
+            weakenings.append(known @ known.T)
+            np.fill_diagonal(weakenings[-1], reliability > 0)
+            fit += weakenings[-1] * (self.scores[:, own] @ self.scores[:, own].T)
+            norms += size * weakenings[-1] ** 2
+        return [weakening * fit / norms for weakening in weakenings]
 
 
-def matched_scores(
-    study: Study, groups: Groups, weights: np.ndarray, rng: np.random.Generator, pool: Workers
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Return which features can be tested, their scores (features, samples), and the share zeroed.
-
-    In each group, a row is clear of the covariates and has a weighted variance of 1.
-    """
-    members = groups.members()
-    quality = np.hstack([[_quality(table.take(samples)) for samples in members] for table in study.tables])
-    tested = quality.min(axis=0) > 0
+def match(study: Study, groups: Groups, plan: Arrangements, pool: Workers) -> Matched:
+    """Score the study, so that in each group a row is clear of the covariates and has a variance of 1."""
+    members, weights = groups.members(), plan.weights().astype(np.float32)
+    reliability = np.hstack([[_reliability(table.take(own)) for own in members] for table in study.tables])
+    scores = discretize(Study(study.tables, _within_groups(study.design, groups)), pool).values
+    scores = _even_out_subjects(scores, plan.units, members)
+    for own, seen in zip(members, reliability > 0, strict=True):
+        part = scores[:, own] - np.average(scores[:, own], axis=1, weights=weights[own])[:, None]
+        spread = np.sqrt(np.average(part**2, axis=1, weights=weights[own]))
+        scores[:, own] = part / np.where(seen & (spread > 1e-3), spread, np.inf)[:, None]
+    reliability *= [scores[:, own].any(axis=1) for own in members]
+    tested = np.count_nonzero(reliability, axis=0) > 1
     if tested.sum() < 2:
         raise InputError(
             "The groups have too little in common to compare. The test needs features that vary, and are "
-            f"found in at least {LEAST_PRESENT} samples, in every group. Compare fewer groups, lower "
-            "min_prevalence, or set `rank`."
+            f"found in at least {LEAST_PRESENT} samples, in two groups. Lower min_prevalence, or set `rank`."
         )
-    tables, zeroed = zip(*(_match_counts(t, members, study.design, rng) for t in study.tables), strict=True)
-    scores = discretize(Study(tables, _within_groups(study.design, groups)), pool).values[tested]
-    # Values that have only an order cannot be thinned, so noise takes the place of what one group sees more.
-    signal = quality[:, tested] / quality[:, tested].min(axis=0)
-    for samples, excess in zip(members, signal, strict=True):
-        part = _standardized(scores[:, samples], weights[samples])
-        noisy = np.flatnonzero(excess > 1.001)
-        noise = rng.standard_normal(part[noisy].shape) * np.sqrt(excess[noisy] - 1)[:, None]
-        part[noisy] = _standardized(part[noisy] + noise, weights[samples])
-        scores[:, samples] = part
-    # What the matching or the covariates leave nothing of in one group is compared in none.
-    scores *= np.all([scores[:, samples].any(axis=1) for samples in members], axis=0)[:, None]
-    return tested, scores, float(np.concatenate(zeroed)[tested].mean())
+    known = np.vstack([~np.isnan(table.values) for table in study.tables])
+    return Matched(tested, scores[tested] * np.sqrt(weights), known[tested], reliability[:, tested])
 
 
-def _quality(table: PreparedTable) -> np.ndarray:
-    """Return the share of a normal variable that each row's ties and gaps leave. Counts get 1 or 0."""
-    if table.scale == "abundance":
-        return (np.count_nonzero(table.values, axis=1) >= LEAST_PRESENT).astype(float)
-    shares = np.zeros(len(table.values))
-    for j, row in enumerate(table.values):
+def _reliability(table: PreparedTable) -> np.ndarray:
+    """Return `Matched.reliability`, for which a taxon's zeros fall at random and its reads add noise."""
+    most = np.zeros(len(table.values))
+    for j, row in enumerate(table.values):  # what ties leave of a normal variable
         counts = np.unique(row[~np.isnan(row)], return_counts=True)[1]
         if counts.sum() - counts.max(initial=0) >= LEAST_PRESENT:
             density = np.exp(-(ndtri(np.append(0, np.cumsum(counts)) / counts.sum()) ** 2) / 2)
-            shares[j] = np.sum(np.diff(density) ** 2 / counts) * counts.sum() ** 2 / (2 * np.pi * len(row))
-    return shares
-
-
-def _standardized(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Give each row a weighted mean of 0 and variance of 1, or make it 0 if it hardly varies."""
-    weights = (weights / weights.sum()).astype(np.float32)
-    scores = scores - (scores @ weights)[:, None]
-    spread = np.sqrt(scores**2 @ weights)[:, None]
-    return scores / np.where(spread > 1e-3, spread, np.inf)
+            most[j] = np.sum(np.diff(density) ** 2 / counts) * counts.sum() / (2 * np.pi)
+    if not table.composition:
+        return most
+    # Only the variance among the samples that hold the taxon then follows its hidden value.
+    present = table.prevalence().clip(1e-6, 1 - 1e-6)
+    cut = ndtri(1 - present)
+    mean = norm.pdf(cut) / present
+    least = present**2 * (1 + cut * mean - mean**2) / most.clip(1e-6)
+    if table.scale == "abundance":
+        reads = np.ma.masked_equal(table.values, 0)
+        noise = (read_units(table.values, SERIAL) / reads).mean(axis=1)
+        spread = np.ma.log(reads / table.totals).var(axis=1)
+        least *= (spread / (spread + noise)).filled(0)
+    return np.minimum(least.clip(1e-6), most)
 
 
 def _within_groups(design: Design, groups: Groups) -> Design:
@@ -90,36 +105,16 @@ def _within_groups(design: Design, groups: Groups) -> Design:
     return Design(np.hstack(columns))
 
 
-def _match_counts(
-    table: PreparedTable, members: list[np.ndarray], design: Design, rng: np.random.Generator
-) -> tuple[PreparedTable, np.ndarray]:
-    """Return the table in which reads are dropped, and then zeros added, until the groups' counts are alike.
+def _even_out_subjects(scores: np.ndarray, units: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
+    """Take out part of each subject's mean, which all its samples repeat but which is seen only once.
 
-    Also return the largest share of each taxon's counts in a group that were made zeros.
+    Every subject keeps the same share of it, so groups with more samples a subject estimate the same thing.
     """
-    if table.scale != "abundance":
-        return table, np.zeros(len(table.values))
-    reads = np.minimum(table.values / read_units(table.values, SERIAL), _MOST_READS)
-    thinned = _thin([np.rint(reads[:, samples]).astype(np.int64) for samples in members], rng)
-    units = np.arange(reads.shape[1]) if design.subjects is None else design.subjects
-    subjects = [np.unique(units[samples], return_inverse=True)[1] for samples in members]
-    matched = match_zeros(thinned, subjects, rng)
-    before, after = (np.array([np.count_nonzero(part, axis=1) for part in own]) for own in (thinned, matched))
-    reads[:, np.concatenate(members)] = np.hstack(matched)
-    return replace(table, values=reads), ((before - after) / np.maximum(before, 1)).max(axis=0)
-
-
-def _thin(parts: list[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
-    """Drop reads at random until each taxon's counts are no higher in any group than in the lowest."""
-    prevalence = np.min([(part > 0).mean(axis=1) for part in parts], axis=0)
-    target = np.min([_level(part, prevalence) for part in parts], axis=0)
-    for _ in range(_THINNING_ROUNDS):
-        shares = [np.exp(np.minimum(target - _level(part, prevalence), 0)) for part in parts]
-        parts = [rng.binomial(part, share[:, None]) for part, share in zip(parts, shares, strict=True)]
-    return parts
-
-
-def _level(counts: np.ndarray, prevalence: np.ndarray) -> np.ndarray:
-    """Return each row's mean log count over its highest samples, which are `prevalence` of all."""
-    top = np.arange(counts.shape[1]) < np.maximum(np.rint(prevalence * counts.shape[1]), 1)[:, None]
-    return np.mean(np.log(0.5 - np.sort(-counts)), axis=1, where=top)
+    sizes = np.bincount(units)
+    repeats = min(np.median(sizes[np.unique(units[own])]) for own in members)
+    if repeats == 1:
+        return scores
+    means = np.array([np.bincount(units, row) / sizes for row in scores], dtype=np.float32)[:, units]
+    within = np.square(scores - means).sum() / (len(units) - len(sizes)) / np.square(scores).mean(1).sum()
+    kept, sizes = 1 / (1 + (repeats - 1) * max(1 - within, 0)), sizes.clip(2)[units]
+    return scores - (1 - np.sqrt(kept * (sizes - 1) / (sizes - kept), dtype=np.float32)) * means

@@ -49,7 +49,7 @@ class Rewiring:
 
 
 def find_rewiring(batches: Sequence[Batch]) -> Rewiring:
-    """Set the study's own evidence against that of all batches of `GroupTest.run`.
+    """Set the study's own evidence against that of all batches of `permute`.
 
     No q-value is under that of the level above, so nothing is named in a network that did not change.
     """

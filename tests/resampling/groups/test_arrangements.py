@@ -84,5 +84,5 @@ def test_every_arrangement_keeps_the_design(samples, permutations):
     assert np.array_equal(found.labels[0, found.units], groups)
     assert len(found.labels) <= permutations + 1
     assert all(design(labels) == design(groups) for labels in found.labels[:, found.units])
-    contrasts = found.contrasts(np.arange(len(found.labels)))
+    contrasts = np.array([found.contrasts(row) for row in range(len(found.labels))])
     assert contrasts[..., found.units] @ found.weights() == pytest.approx(0, abs=1e-4)

@@ -1,25 +1,26 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import SERIAL, workers
 from q2_micronet.core.study import prepare_study
-from q2_micronet.resampling.groups import GroupTest
+from q2_micronet.resampling.groups import permute
 from q2_micronet.resampling.groups.contrasts import Correlations
 from q2_micronet.resampling.groups.labels import Groups
-from q2_micronet.resampling.groups.matching import _match_counts, _quality
+from q2_micronet.resampling.groups.matching import _reliability
 from q2_micronet.resampling.groups.rewiring import _test_family, find_rewiring
-from q2_micronet.resampling.groups.zeros import match_zeros
 
 GROUPS = Groups("group", ["a", "b"], np.repeat([0, 1], 300))
 
 
 def rewiring(study, permutations, groups=GROUPS, **settings):
     with workers(1) as pool:
-        return find_rewiring([GroupTest(study, groups, MicroNet(**settings), permutations, pool).run(0, 999)])
+        return find_rewiring([permute(study, groups, MicroNet(**settings), permutations, slice(None), pool)])
 
 
 def chain(rng, n, broken=None, p=24):
@@ -36,58 +37,28 @@ def study_of(as_table):
     return lambda counts: prepare_study([as_table(counts)], 0.1)
 
 
-def test_matching_gives_a_rarer_taxon_the_same_counts_in_both_groups(study_of):
+def test_a_variable_cut_at_its_median_keeps_two_over_pi_of_a_normal_one(study_of):
+    halves = np.random.default_rng(0).permuted(np.tile([0, 1], (30, 50)), axis=1)
+    assert _reliability(replace(study_of(halves).tables[0], scale="variable")) == pytest.approx(2 / np.pi)
+
+
+def test_zeros_at_random_leave_the_share_that_is_reckoned_with(study_of):
     rng = np.random.default_rng(0)
-    means = 10 * np.exp(rng.normal(size=(12, 600)))
-    means[0, :300] /= 10
-    means[1, 300:] = 0
-    study = study_of(rng.poisson(means))
-    matched, _ = _match_counts(study.tables[0], GROUPS.members(), study.design, rng)
-
-    values = matched.values
-    assert (values <= study.tables[0].values).all()
-    assert (values[:, :300] > 0).mean(axis=1) == pytest.approx((values[:, 300:] > 0).mean(axis=1), abs=0.08)
-    assert stats.ks_2samp(values[0, :300], values[0, 300:], method="asymp").statistic < 0.08
-    assert values[2:].sum() > 0.85 * study.tables[0].values[2:].sum()
+    hidden = rng.normal(size=(40, 5000))
+    counts = np.rint(1e5 * np.exp(hidden)) * (rng.random(hidden.shape) < 0.7)
+    scores = stats.norm.ppf(stats.rankdata(counts, axis=1) / 5001)
+    kept = np.mean([np.corrcoef(pair)[0, 1] ** 2 for pair in zip(hidden, scores, strict=True)])
+    assert _reliability(study_of(counts).tables[0]) == pytest.approx(kept, abs=0.04)
 
 
-def test_presence_at_the_median_keeps_two_over_pi_of_a_normal_variable(study_of):
-    present = np.random.default_rng(0).permuted(np.tile([0, 1], (30, 50)), axis=1)
-    assert _quality(study_of(present).tables[0]) == pytest.approx(2 / np.pi)
+def correlations_of(values, partial):
+    return Correlations(stats.zscore(values, axis=1).astype(np.float32), values.shape[1], partial, SERIAL)
 
 
-@pytest.mark.parametrize("kind", ["lowest", "random", "subjects"])
-def test_added_zeros_are_of_the_sparser_groups_kind(kind):
-    rng = np.random.default_rng(0)
-    subjects = np.repeat(np.arange(60), 5)
-    full, sparse = np.rint(1000 * rng.lognormal(size=(2, 40, 300))).astype(int)
-    lost = {
-        "lowest": sparse < 1000,
-        "random": rng.random(sparse.shape) < 0.5,
-        "subjects": rng.random((40, 60))[:, subjects] < 0.5,
-    }[kind]
-    sparse[lost] = 0
-    matched, same = match_zeros([full, sparse], [subjects, subjects], rng)
-
-    def traits(counts):
-        absent = (counts == 0).reshape(40, 60, 5)
-        return absent.mean(), absent.all(axis=2).mean(), np.mean(counts[counts > 0] < 1000)
-
-    assert np.array_equal(same, sparse)
-    assert traits(matched) == pytest.approx(traits(sparse), abs=0.1)
-
-
-def correlations_of(values, partial, units=None):
-    scores = stats.zscore(values, axis=1).astype(np.float32)
-    n = values.shape[1]
-    return Correlations(scores, np.arange(n) if units is None else units, np.ones(n), partial, SERIAL)
-
-
-def test_an_influence_is_what_leaving_a_subject_out_does_to_the_correlation():
-    values, subjects = chain(np.random.default_rng(0), 2000), np.arange(2000) % 1000
-    found = correlations_of(values, False, subjects).on_pairs(np.array([1]), np.array([0]))[0, :20]
-    without = [np.corrcoef(values[:2, subjects != k])[0, 1] for k in range(20)]
-    assert found == pytest.approx(np.corrcoef(values[:2])[0, 1] - np.array(without), rel=0.05, abs=1e-5)
+def test_a_shift_is_what_leaving_some_samples_out_does_to_the_correlation():
+    values = stats.zscore(chain(np.random.default_rng(0), 2000), axis=1)
+    (shift,) = correlations_of(values, False).shift(np.float32([values[:, :5] @ values[:, :5].T]))
+    assert shift == pytest.approx(np.corrcoef(values) - np.corrcoef(values[:, 5:]), rel=0.05, abs=5e-5)
 
 
 def test_partial_correlations_match_those_of_the_inverse():
@@ -95,7 +66,8 @@ def test_partial_correlations_match_those_of_the_inverse():
     found = correlations_of(hidden, True)
     precision = np.linalg.inv(np.cov(hidden[:, :2000]))
     expected = -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
-    assert found.within(np.arange(2000))[found.ends] == pytest.approx(expected[found.ends], abs=0.05)
+    pairs = np.tril_indices(24, -1)
+    assert found.within(np.arange(2000))[pairs] == pytest.approx(expected[pairs], abs=0.05)
 
 
 def test_pooled_false_discovery_rates_by_hand():
@@ -155,6 +127,35 @@ def test_rarer_taxa_and_shallow_reads_are_not_rewiring(study_of):
         p_values.append(rewiring(study_of(rng.poisson(means)), 19, random_seed=seed).p_value)
     assert np.count_nonzero(np.array(p_values) <= 0.05) <= 3
     assert np.mean(p_values) > 0.38
+
+
+def test_a_poor_group_hides_no_change_between_the_others_and_each_keeps_its_own_figures(study_of):
+    rng = np.random.default_rng(0)
+    hidden = np.hstack([chain(rng, 300), chain(rng, 300, broken=6), chain(rng, 60)])
+    means = 100 * np.exp(hidden)
+    means[:12, 600:] /= 300
+    means[5, 600:] = 0
+    groups = Groups("group", list("abc"), np.repeat([0, 1, 2], [300, 300, 60]))
+    found = rewiring(study_of(rng.poisson(means)), 99, groups, edges="associated")
+    pair = np.flatnonzero((found.ends[0] == 6) & (found.ends[1] == 5))[0]
+    alone = [np.corrcoef(hidden[5:7, own])[0, 1] for own in groups.members()[:2]]
+    assert found.pairs.q_value[pair] <= 0.05 and found.pairs.evidence.argmax() == pair
+    assert found.correlations[:, pair] == pytest.approx([*alone, np.nan], abs=0.1, nan_ok=True)
+
+
+@pytest.mark.parametrize("size", [300, 100])
+def test_measurements_that_one_group_often_lacks_are_not_rewiring(as_table, size):
+    p_values, groups = [], Groups("group", ["a", "b"], np.repeat([0, 1], [size, 600 - size]))
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        table = as_table(rng.poisson(30 * rng.lognormal(size=(12, 600))))
+        values = rng.normal(size=(600, 10)) + rng.normal(size=(600, 1)) * np.repeat([1, -1], 5)
+        values[: size * 6 // 10] = np.nan
+        study = prepare_study(
+            [table], 0.1, measurements=pd.DataFrame(values, table.ids(), list("abcdefghij"))
+        )
+        p_values.append(rewiring(study, 19, groups, find_structure=False).p_value)
+    assert np.count_nonzero(np.array(p_values) <= 0.05) <= 2 and np.mean(p_values) > 0.3
 
 
 def test_undeclared_replicates_are_permuted_as_one(study_of):

@@ -5,7 +5,7 @@ import { Selection } from "shell/memory.js";
 import { crowding, NetworkView } from "shell/network.js";
 import { EDGE_STYLES, GREY, NODE_SHAPES, PALETTE } from "shell/style.js";
 import { counted, format, stated } from "shell/text.js";
-import { largest, smallest } from "shell/values.js";
+import { known, largest, smallest } from "shell/values.js";
 
 export const TESTED = DATA.run.edges === "direct" ? "partial_correlation" : "correlation";
 
@@ -45,7 +45,7 @@ function lines(edges, pairs, group) {
       const { dash } = EDGE_STYLES[across(edge, "shape")[group]];
       return { ...endsOf(edge), color: GREY, dash, width: 1.2 * thickness, opacity };
     }),
-    ...pairs.map((pair) => {
+    ...pairs.filter((pair) => known(across(pair, TESTED)[group])).map((pair) => {
       const correlation = across(pair, TESTED)[group];
       const { color } = EDGE_STYLES[correlation < 0 ? "negative" : "positive"];
       return { ...endsOf(pair), color, width: widthOf(correlation), opacity: 1 };

@@ -1,5 +1,5 @@
 // The page of `compare-groups`: its permutation tests, and the groups' networks.
-import { columnsFor, isChanged, SAVED, TABLES, tabulate } from "compare/common.js";
+import { across, columnsFor, isChanged, NAMES, SAVED, TABLES, tabulate } from "compare/common.js";
 import { showComparison } from "compare/comparison.js";
 import { describeChange, drawChanges, showModule, TESTED } from "compare/groups-changes.js";
 import { byId, DATA, element, facts, paragraph, remark, warning } from "shell/dom.js";
@@ -11,6 +11,7 @@ import { known, largest, smallest } from "shell/values.js";
 
 const [WHOLE] = TABLES.global;
 const LEVEL = DATA.run.significance;
+const MOST_NAMED = 4;
 const CHANGED = Object.fromEntries(["modules", "taxa", "edges"].map((name) => [name, TABLES[name].filter(isChanged)]));
 const TEST_COLUMNS = [
   { key: "evidence", label: "Evidence", help: "The log of the odds for a change; under 0 is none" },
@@ -42,6 +43,14 @@ function describeMembers({ module, size }) {
   return size > 2 ? `${first}, ${second} and ${size - 2} more` : `${first} and ${second}`;
 }
 
+/** A pair, with the two groups in which it differs most. */
+function describePair(edge) {
+  const values = across(edge, TESTED);
+  const [high, low] = [largest, smallest].map((pick) => `${format(pick(values))} in ${NAMES[values.indexOf(pick(values))]}`);
+  const names = [edge.source_label, edge.target_label].map((label) => shorten(label, 40)).join(" and ");
+  return `${names} have a ${TESTED.replace("_", " ")} of ${high}, and ${low} (${stated("q", edge.q_value)}).`;
+}
+
 function verdict() {
   const { p_value, smallest_possible_p, all_enumerated, monte_carlo_error } = WHOLE;
   if (smallest_possible_p > LEVEL) {
@@ -62,8 +71,16 @@ function verdict() {
   const { modules, taxa, edges } = CHANGED;
   const counts = `${counted(modules.length, "module")}, ${counted(taxa.length, "taxon", "taxa")} and ${counted(edges.length, "pair")}`;
   const clearest = modules
-    .slice(0, 5)
+    .slice(0, MOST_NAMED)
     .map((row) => element("li", {}, `Module ${row.module}, of ${describeMembers(row)}, ${describeChange(row)}.`));
+  const line = (text) => element("li", {}, text);
+  const pairs = edges.slice(0, MOST_NAMED).map((edge) => line(describePair(edge)));
+  const named = new Set(edges.slice(0, MOST_NAMED).flatMap(({ source, target }) => [source, target]));
+  const others = taxa
+    .filter(({ id, module }) => !known(module) && !named.has(id))
+    .sort((a, b) => b.evidence - a.evidence)
+    .slice(0, MOST_NAMED)
+    .map(({ label, q_value }) => line(`${shorten(label, 40)}, in no module, changed its links (${stated("q", q_value)}).`));
   return [
     paragraph(`The networks differ ${result}`),
     doubt,
@@ -72,7 +89,7 @@ function verdict() {
         ? `${counts} changed, each at a false discovery rate of ${format(LEVEL)}.`
         : "The difference is spread out: no single module, taxon or pair stands out from chance.",
     ),
-    element("ul", {}, clearest),
+    element("ul", {}, clearest, pairs, others),
   ];
 }
 
@@ -132,6 +149,6 @@ showComparison({
   remarks: [DATA.run.method !== "adaptive" && "The tests and their modules are those of the adaptive method."],
 });
 byId("edge-notes").append(
-  ` “Tested” is the ${TESTED.replace("_", " ")} that the test compares, after the groups were matched.`,
+  ` “Tested” is the ${TESTED.replace("_", " ")} in each group. The test allows for how well a group shows each taxon.`,
   " A pair can change without being an edge in any group.",
 );
