@@ -15,7 +15,9 @@ def write_tsv(frame: "pd.DataFrame", path: str | PathLike) -> None:
     frame = frame.rename(columns=_as_text)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind == "O":
-            frame.isetitem(position, frame.iloc[:, position].map(_as_text))
+            column = frame.iloc[:, position]
+            if any(_as_text(cell) is not cell for cell in set(column)):
+                frame.isetitem(position, column.map(_as_text))
     # With both characters as the line end, a cell that holds either one is quoted.
     frame.to_csv(path, sep="\t", index=False, lineterminator="\r\n")
 

@@ -90,7 +90,7 @@ def _plain(value: object) -> object:
         names, columns = list(value), [_plain(column) for _, column in value.items()]
         return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
     if isinstance(value, np.ndarray | np.generic | pd.Series | pd.Index):
-        if isinstance(value.dtype, np.dtype) and value.dtype.kind in "fiub":
+        if isinstance(value.dtype, np.dtype) and value.dtype.kind in "fiub" and value.ndim:
             return np.where(np.isfinite(value), np.asarray(value, dtype=object), np.array(None)).tolist()
         return _plain(value.tolist())
     return value

@@ -87,9 +87,8 @@ def test_batches_of_other_counts_or_other_groups_are_refused(runs, as_table, pla
             summarize_groups(tmp_path, counts, [batch], groups, "group")
 
 
-def test_a_table_that_is_kept_sparse_can_be_split(runs, tmp_path, monkeypatch):
+def test_a_table_that_is_kept_sparse_can_be_split(runs, monkeypatch):
     monkeypatch.setattr("q2_micronet.core.study.table.MOST_SAMPLES_AT_ONCE", 100)
     monkeypatch.setattr("q2_micronet.core.study.table.MOST_DENSE_CELLS", 100)
     assert scipy.sparse.issparse(prepare_study([runs[0]], 0.1).tables[0].values)
-    q2_micronet.stability(tmp_path, runs[0], splits=1)
-    assert pd.read_csv(tmp_path / "frequencies.tsv", sep="\t")["frequency"].max() == 1
+    assert [2, 3] in split_samples(runs[0], 1, find_structure=False)["arrays"]["ends"].T.tolist()

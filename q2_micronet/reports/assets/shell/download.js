@@ -52,7 +52,7 @@ export function saveRows(filename, rows, settings) {
   const cell = (value) => {
     if (typeof value === "boolean") return value ? "True" : "False";
     if (typeof value !== "string") return value ?? "";
-    const text = /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
+    const text = /^(?!-\d+$)\s*[=+\-@]/.test(value) ? `'${value}` : value;
     return /["\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   const keys = FILE_COLUMNS[filename];
