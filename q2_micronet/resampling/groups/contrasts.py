@@ -40,7 +40,7 @@ class Correlations:
         spread = _lengths(rows := rows - slopes @ rows)
         transform = (scipy.sparse.identity(p, np.float32) - slopes).multiply(1 / spread / lengths.T).tocsr()
         entries = transform.tocoo()  # unsigned indexes need no test for a negative one
-        self._transform = transform.indptr, *np.uint32([entries.row, entries.col]), entries.data
+        self._transform = transform.indptr, *np.array(entries.coords, np.uint32), entries.data
         self._rows, self._slopes = rows / spread, slopes.toarray() * spread.T / spread
         self._pooled = self._rows @ self._rows.T
         pooled = self.within(slice(None)) * (1 - np.eye(p, dtype=np.float32))
@@ -86,8 +86,8 @@ def inflation(z2: np.ndarray) -> np.ndarray:
     groups than in permuted ones. So each arrangement's are scaled by their own spread.
     """
     capped, heard = np.array([capped_sums(own, _CAP, np.ones((1, len(own)), np.float32)) for own in z2]).T / 2
-    spread = np.float32((capped / _CAPPED_MEAN + _STEADYING_PAIRS) / (heard + _STEADYING_PAIRS))
-    return (spread ** (1 / _CAPPED_POWER)).clip(1 / _MOST_INFLATION, _MOST_INFLATION)
+    spread = (capped / _CAPPED_MEAN + _STEADYING_PAIRS) / (heard + _STEADYING_PAIRS)
+    return (spread ** (1 / _CAPPED_POWER)).clip(1 / _MOST_INFLATION, _MOST_INFLATION).astype(np.float32)
 
 
 def bayes_factor(z2: np.ndarray) -> np.ndarray:
@@ -119,7 +119,7 @@ def capped_sums(z2: np.ndarray, cap: int, weights: np.ndarray) -> tuple[float, f
         for k in range(len(row)):
             own += weight[k] * min(row[k], np.float32(cap))
             own_heard += weight[k] if row[k] > 0 else np.float32(0)
-        total, heard = total + own, heard + own_heard
+        total, heard = total + float(own), heard + float(own_heard)
     return total, heard
 
 

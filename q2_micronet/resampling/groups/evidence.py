@@ -54,7 +54,7 @@ class Evidence:
         along = np.array([contrasts[:, plan.units[own]] @ weights[own] for own in members], np.float32).T
         found = self._shifts(self._products(contrasts))
         best, worst = (
-            self._shifts(np.tensordot(along, np.float32(self._matched.expected(members, mass, at_worst)), 1))
+            self._shifts(np.tensordot(along, self._matched.expected(members, mass, at_worst), 1))
             for at_worst in (False, True)
         )
         # The linked pairs together show how much of the worst weakening there is.

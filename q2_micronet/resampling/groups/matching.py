@@ -35,7 +35,7 @@ class Matched:
     # (groups, features): the least share of a hidden value's variance that a score holds; 0 if unseen.
     reliability: np.ndarray
 
-    def expected(self, members: list[np.ndarray], mass: np.ndarray, at_worst: bool) -> list[np.ndarray]:
+    def expected(self, members: list[np.ndarray], mass: np.ndarray, at_worst: bool) -> np.ndarray:
         """Return the correlations that each group would show of the one network that fits all best.
 
         At best only missing values weaken them, since the zeros of two close partners fall together.
@@ -48,7 +48,7 @@ class Matched:
             np.fill_diagonal(weakenings[-1], reliability > 0)
             fit += weakenings[-1] * (self.scores[:, own] @ self.scores[:, own].T)
             norms += size * weakenings[-1] ** 2
-        return [weakening * fit / norms for weakening in weakenings]
+        return np.array(weakenings) * (fit / norms)
 
 
 def match(study: Study, groups: Groups, plan: Arrangements, pool: Workers) -> Matched:

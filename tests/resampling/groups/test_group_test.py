@@ -146,7 +146,7 @@ def test_a_poor_group_hides_no_change_between_the_others_and_each_keeps_its_own_
 @pytest.mark.parametrize("size", [300, 100])
 def test_measurements_that_one_group_often_lacks_are_not_rewiring(as_table, size):
     p_values, groups = [], Groups("group", ["a", "b"], np.repeat([0, 1], [size, 600 - size]))
-    for seed in range(10):
+    for seed in range(30):
         rng = np.random.default_rng(seed)
         table = as_table(rng.poisson(30 * rng.lognormal(size=(12, 600))))
         values = rng.normal(size=(600, 10)) + rng.normal(size=(600, 1)) * np.repeat([1, -1], 5)
@@ -154,8 +154,8 @@ def test_measurements_that_one_group_often_lacks_are_not_rewiring(as_table, size
         study = prepare_study(
             [table], 0.1, measurements=pd.DataFrame(values, table.ids(), list("abcdefghij"))
         )
-        p_values.append(rewiring(study, 19, groups, find_structure=False).p_value)
-    assert np.count_nonzero(np.array(p_values) <= 0.05) <= 2 and np.mean(p_values) > 0.3
+        p_values.append(rewiring(study, 19, groups, find_structure=False, random_seed=seed).p_value)
+    assert np.count_nonzero(np.array(p_values) <= 0.05) <= 4 and np.mean(p_values) > 0.3
 
 
 def test_undeclared_replicates_are_permuted_as_one(study_of):
