@@ -22,6 +22,7 @@ def visualize(
     from q2_micronet.core.runtime import workers
     from q2_micronet.networks.chance import against_chance
     from q2_micronet.networks.filtering import with_edges
+    from q2_micronet.networks.preservation import module_preservation
     from q2_micronet.networks.summary import describe_network
     from q2_micronet.networks.taxonomy import add_taxonomy
     from q2_micronet.networks.topology import selected_edges
@@ -38,7 +39,7 @@ def visualize(
         _complete_statistics(graph)
         observed = None if table is None and measured is None else observe(graph, table, measured)
         chance = against_chance(graph, np.random.default_rng(0))
-        findings = Findings(graph, describe_network(graph), chance, observed)
+        findings = Findings(graph, describe_network(graph), chance, observed, module_preservation(graph))
     write_network_page(output_dir, network, findings, columns)
 
 

@@ -33,13 +33,14 @@ _NODE_COLUMNS = dict.fromkeys(
 )
 _EDGE_NUMBERS = (
     *("weight", "q_value", "probability", "mutual_information", "score", "lag"),
-    *("weight_low", "weight_high"),
+    *("weight_low", "weight_high", "heterogeneity", "cohorts_agreeing"),
 )
-_EDGE_TEXTS = ("link", "via", "within")
+_EDGE_TEXTS = ("link", "via", "within", "cohort_weights", "cohort_errors")
 _RUN_FACTS = (
     *("method", "edge_type", "n_samples", "effective_samples", "subject_column"),
-    *("associated_pairs", "forecast_gain", "edges_before_filtering"),
+    *("associated_pairs", "forecast_gain", "edges_before_filtering", "scale"),
 )
+_RUN_LISTS = ("covariates", "left_out", "notes", "cohorts", "cohort_samples", "small_cohorts")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Findings:
     properties: dict[str, float]
     chance: Chance | None
     observed: Observations | None
+    preservation: pd.DataFrame  # of the modules, in any cohorts
 
 
 def write_network_page(
@@ -91,18 +93,17 @@ def write_network_page(
         "roles": {"zi": HUB_ZI, "pi": CONNECTOR_PI},
         "properties": properties,
         "structure": chance and {"robustness": chance.robustness.to_dict("list"), "chance": chance.tests},
+        "preservation": findings.preservation,
         "factors": factors,
         "hidden": {"samples": samples, "lookedFor": looked_for} if any(looked_for.values()) else None,
         "values": findings.observed
         and _values(findings.observed, nodes.index, np.union1d(*positions.values())),
         "run": {name: recorded[name] for name in _RUN_FACTS if name in recorded}
-        | {
-            name: json.loads(recorded[name])
-            for name in ("covariates", "left_out", "notes")
-            if name in recorded
-        },
+        | {name: json.loads(recorded[name]) for name in _RUN_LISTS if name in recorded},
     }
     downloads = {"nodes.tsv": nodes, "edges.tsv": edges, "properties.tsv": properties}
+    if "cohorts" in recorded:
+        downloads["preservation.tsv"] = findings.preservation
     write_page(output_dir, "network", "Microbial network", data, downloads | {"samples.tsv": samples})
     if samples.shape[1] > 1:
         write_tsv(samples, Path(output_dir) / "sample-metadata.tsv")

@@ -1,5 +1,5 @@
 // The panel beside the drawing: the search, and what is selected.
-import { NODES, NOUNS, pairName } from "network/model.js";
+import { NODES, NOUNS, pairName, weightText } from "network/model.js";
 import { askForValues } from "network/scatter.js";
 import { EDGE_COLUMNS } from "network/tables.js";
 import { button, byId, DATA, element, listen, paragraph, remark } from "shell/dom.js";
@@ -126,7 +126,7 @@ export class Details {
     const kindOf = ({ from, shape }) =>
       DATA.directed ? (from === node ? "Precedes" : "Follows") : EDGE_STYLES[shape].label;
     const link = (edge) => {
-      const text = [format(edge.weight), edge.link, known(edge.lag) ? `lag ${format(edge.lag)}` : null];
+      const text = [weightText(edge), edge.link, known(edge.lag) ? `lag ${format(edge.lag)}` : null];
       return this.#link(edge.from === node ? edge.to : edge.from, text.filter(known).join(", "));
     };
     const neighbours = [...groupBy(edges, kindOf)].flatMap(([kind, own]) => [
@@ -144,6 +144,7 @@ export class Details {
       heading(pairName(edge)),
       definitions(values.map((column) => [column.label, cellText(column, edge)])),
       ...[edge.from, edge.to].map((node) => this.#link(node, counted(this.#state.degree[node.index], "edge"))),
+      ...(edge.cohort_weights ? [paragraph(element("a", { href: "#forest" }, "See it in each cohort."))] : []),
       ...scatter,
     ];
   }

@@ -15,6 +15,10 @@ const EDGE_TYPES = {
     "An arrow says that one taxon now tells of the other next, given that one's own past and its other drivers. " +
     "It does not prove a cause. Lags are in the units of the time column.",
 };
+const SCALES = {
+  relative: "It is of relative abundance: a change that all taxa share cannot be told from one of sequencing depth.",
+  absolute: "It is of absolute abundance: a change that all taxa share counts as a change in each.",
+};
 const ASSOCIATED = "qiime micronet infer --i-table table.qza --p-edges associated --o-network associated.qza";
 const PLAN =
   "qiime micronet benchmark --i-template table.qza --p-methods adaptive --p-n-samples 100 200 400 --output-dir power";
@@ -34,6 +38,7 @@ export function explainRun() {
   const sentences = [
     run.method && `Method: ${run.method}.`,
     EDGE_TYPES[run.edge_type],
+    SCALES[run.scale],
     known(DATA.cut) &&
       `The network's own edges have a q-value of at most ${format(DATA.cut)}, by the method's own test.`,
     known(run.associated_pairs) &&

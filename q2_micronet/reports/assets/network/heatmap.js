@@ -1,7 +1,7 @@
 // The association heat map: a row and a column for each taxon with an edge, ordered by group.
 import { orderedGroups } from "network/circle.js";
 import { blend, choicesOf, colouring, DIVERGING, GROUPINGS } from "network/encodings.js";
-import { HEAVIEST, NODES, pairName, selectionOf, tableOf } from "network/model.js";
+import { HEAVIEST, NODES, pairName, selectionOf, tableOf, weightText } from "network/model.js";
 import { Controls } from "shell/controls.js";
 import { byId, DATA } from "shell/dom.js";
 import { Figure } from "shell/figure.js";
@@ -157,7 +157,7 @@ export class HeatMap extends Figure {
     const [row, column] = [at("y"), at("x")];
     if (!row || !column) return null;
     const edge = this.#cells.find((cell) => cell.row === row && cell.column === column)?.edge;
-    const weight = edge ? `${EDGE_STYLES[edge.shape].label}, ${format(edge.weight)}` : "No edge";
+    const weight = edge ? `${EDGE_STYLES[edge.shape].label}, ${weightText(edge)}` : "No edge";
     return { hint: `${pairName({ from: row, to: column })}\n${weight}`, selection: edge && selectionOf(edge) };
   }
 }

@@ -18,10 +18,14 @@ export const PAIRS = DATA.edges.map((edge, rank) => {
 /** The table that a node comes from, in words. */
 export const tableOf = (node) => (isTaxon(node) ? (node.table ?? "Taxa") : `${capitalize(node.kind)}s`);
 
+export const COHORTS = (DATA.run.cohorts ?? []).map((name, i) => ({ name, size: DATA.run.cohort_samples[i] }));
 export const MODULES = groupBy(NODES, (node) => node.module);
 export const bestConnected = (nodes) => nodes.reduce((best, node) => (node.degree > best.degree ? node : best));
 export const HEAVIEST = largest(PAIRS.map(({ weight }) => (known(weight) ? Math.abs(weight) : null)));
 export const pairName = ({ from, to }) => `${from.label} ${DATA.directed ? "→" : "–"} ${to.label}`;
+/** An edge's weight, with its interval if it has one. */
+export const weightText = ({ weight, weight_low: low, weight_high: high }) =>
+  format(weight) + (known(low) ? ` (${format(low)} to ${format(high)})` : "");
 export const selectionOf = ({ from, to }) => ({ edge: [from.index, to.index] });
 
 export const EDGE_TYPE = DATA.run.edge_type && `${capitalize(DATA.run.edge_type)} edges`;

@@ -1,12 +1,13 @@
 // Puts the page of one network together.
 import { plotChance, plotCloseness, plotDegrees, plotRobustness, plotRoles } from "network/charts.js";
 import { ChordDiagram } from "network/chord.js";
+import { CohortMap, plotForest, showCohorts } from "network/cohorts.js";
 import { explainRun, giveNotices } from "network/explanations.js";
 import { Explorer } from "network/explorer.js";
 import { EdgeFilter } from "network/filter.js";
 import { HeatMap } from "network/heatmap.js";
 import { showHiddenStructure } from "network/hidden.js";
-import { EDGE_TYPE, NODES, NOUNS, OWN_SETTINGS, PAIRS } from "network/model.js";
+import { COHORTS, EDGE_TYPE, NODES, NOUNS, OWN_SETTINGS, PAIRS } from "network/model.js";
 import { plotScatter } from "network/scatter.js";
 import { tabulateChance, tabulateEdges, tabulateModules, tabulateNodes, tabulateProperties } from "network/tables.js";
 import { byId, DATA, facts } from "shell/dom.js";
@@ -30,6 +31,8 @@ function describe({ edges, cut, own, settings }) {
     ...Object.entries(EDGE_STYLES).map(([shape, { label }]) => [label, count(shape)]),
     ["Mean degree", (2 * total) / (NODES.length || 1)],
     ["Samples", DATA.run.n_samples],
+    ["Cohorts", COHORTS.length || null],
+    ["Scale", DATA.run.scale],
     ["Hidden factors", DATA.hidden?.lookedFor.factors ? DATA.factors.length : null],
     [FORECAST_GAIN.label, known(DATA.run.forecast_gain) ? percent(DATA.run.forecast_gain) : null],
     ["q-value cut", cut],
@@ -62,10 +65,17 @@ function update() {
 
 const reveal = (selection) => explorer.reveal(selection);
 const filter = new EdgeFilter(update);
-export const explorer = new Explorer(plotScatter);
+export const explorer = new Explorer((edge) => {
+  plotForest(edge);
+  plotScatter(edge);
+});
 const edgeTable = tabulateEdges(reveal);
 const figures = PAIRS.length ? [new ChordDiagram(reveal), new HeatMap(reveal)] : [];
 byId("groups").hidden = !figures.length;
+if (COHORTS.length) {
+  figures.push(new CohortMap(reveal));
+  showCohorts(reveal);
+}
 byId("taxa").querySelector("h2").textContent = NOUNS.many;
 giveNotices();
 explainRun();

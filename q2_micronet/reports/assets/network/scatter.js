@@ -1,16 +1,14 @@
 // The samples behind one edge.
 import { pairName } from "network/model.js";
-import { EDGE_COLUMNS } from "network/tables.js";
+import { describeEdge } from "network/tables.js";
 import { abundanceAxis, trendOf, valueAxis } from "shell/axes.js";
 import { byId, command, DATA, remark } from "shell/dom.js";
 import { plot } from "shell/plot.js";
-import { cellText } from "shell/rows.js";
 import { PALETTE } from "shell/style.js";
 import { counted, format, shorten } from "shell/text.js";
 import { isTaxon, known } from "shell/values.js";
 
 const MARKER = { color: PALETTE[0], size: 6, opacity: 0.55 };
-const STATED = ["shape", "weight", "weight_low", "q_value"];
 
 /** Return the command that would give the page the values of both ends of `edge`, or null if it has them. */
 export function askForValues({ from, to }) {
@@ -60,8 +58,7 @@ export function plotScatter(edge) {
     hoverinfo: "text",
     text: samples.map((id, i) => `${id}\n${x.texts[i]}, ${y.texts[i]}`),
   };
-  const figures = EDGE_COLUMNS.filter(({ key }) => STATED.includes(key) && known(edge[key]));
-  const note = `${figures.map((column) => `${column.label}: ${cellText(column, edge)}`).join("; ")}. ${text}`;
+  const note = `${describeEdge(edge)}. ${text}`;
   const layout = { height: 460, showlegend: true, xaxis: x.layout, yaxis: y.layout };
   plot(container, [trace, ...trendOf(x, y)], layout, { settings: [pairName(edge)], note });
 }

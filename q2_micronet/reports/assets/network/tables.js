@@ -2,6 +2,7 @@
 import { colouring } from "network/encodings.js";
 import { bestConnected, MODULES, NODES, NOUNS, PAIRS, selectionOf } from "network/model.js";
 import { byId, DATA, remark } from "shell/dom.js";
+import { cellText } from "shell/rows.js";
 import { EDGE_STYLES } from "shell/style.js";
 import { DataTable, present } from "shell/table.js";
 import { capitalize, format, percent } from "shell/text.js";
@@ -16,6 +17,17 @@ export const EDGE_COLUMNS = [
     format: (low, { weight_high }) => (known(low) ? `${format(low)} to ${format(weight_high)}` : format(low)),
     help: "Of the weight. The column is sorted and filtered by the lower end",
   },
+  {
+    key: "cohorts_agreeing",
+    label: "Cohorts agreeing",
+    help: "The cohorts in which the weight has the sign that it has in all together",
+  },
+  {
+    key: "heterogeneity",
+    label: "I²",
+    format: percent,
+    help: "The share of the variation between the cohorts' weights that is beyond chance",
+  },
   { key: "lag", label: "Lag", help: "In the units of the time column" },
   { key: "link", label: "Link", help: "Whether the association remains when the other taxa are allowed for" },
   {
@@ -28,6 +40,14 @@ export const EDGE_COLUMNS = [
   { key: "probability", label: "Probability", help: "The probability that the edge is real" },
   { key: "mutual_information", label: "Mutual information", help: "In nats" },
 ];
+
+const STATED = ["shape", "weight", "weight_low", "cohorts_agreeing", "heterogeneity", "q_value"];
+
+/** An edge's result, for the caption of a figure. */
+export const describeEdge = (edge) =>
+  EDGE_COLUMNS.filter(({ key }) => STATED.includes(key) && known(edge[key]))
+    .map((column) => `${column.label}: ${cellText(column, edge)}`)
+    .join("; ");
 
 const PROPERTY_NAMES = {
   connected_nodes: "Nodes with edges",
