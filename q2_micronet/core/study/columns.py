@@ -91,7 +91,8 @@ def lookup(
         )
     require_listed(sample_ids, metadata.index)
     if not as_numbers:
-        return metadata[name].where(_categories(metadata[name]).notna()).loc[sample_ids]
+        column = metadata[name]
+        return (column if pd.api.types.is_numeric_dtype(column) else _categories(column)).loc[sample_ids]
     column = interpret(metadata[name]).loc[sample_ids]
     if not pd.api.types.is_numeric_dtype(column):
         # A few words among many numbers are slips, and would make a category of each number.
@@ -171,7 +172,8 @@ def _refuse_missing(name: str, missing: np.ndarray) -> None:
 
 
 def _text(column: pd.Series) -> pd.Series:
-    return column.dropna().astype(str).astype(object).str.strip()
+    text = column.dropna().astype(str).astype(object).str.normalize("NFKC")
+    return text.str.replace(r"\s+", " ", regex=True).str.strip()
 
 
 def _parse(column: pd.Series, measured: bool) -> pd.Series | None:
@@ -184,7 +186,7 @@ def _parse(column: pd.Series, measured: bool) -> pd.Series | None:
         return pd.Series(np.nan, column.index, name=column.name) if measured and plain.empty else None
     if (days := parse_days(given)) is not None:
         return days.reindex(column.index)
-    if not measured and pd.to_numeric(text, errors="coerce").notna().all():
+    if not measured and np.isfinite(pd.to_numeric(text, errors="coerce")).all():
         return None
     numbers = parse_numbers(plain.str.replace(_ABOVE_RANGE, "", regex=True))
     if numbers.isna().any():
@@ -194,15 +196,16 @@ def _parse(column: pd.Series, measured: bool) -> pd.Series | None:
 
 
 def _categories(column: pd.Series) -> pd.Series:
-    """Return the categories, each in the commonest of the spellings that differ only in case."""
+    """Return the categories, each in the commonest of the spellings that differ in case or a full stop."""
     text = _text(column)
     text = text[~text.str.fullmatch(_NO_CATEGORY, case=False)]
     if not text.str.fullmatch("[A-Z]{2,3}").all():  # among such codes, "NA" is North America
         text = text[text != "NA"]
     # Short labels, such as the genotypes "AA", "Aa" and "aa", may differ in nothing else.
     spellings = sorted(text.value_counts().items(), key=lambda item: item[::-1])
-    usual = {word.casefold(): word for word, _ in spellings if len(word) > 2 or word.casefold() == "no"}
-    return text.map(lambda word: usual.get(word.casefold(), word)).reindex(column.index)
+    plain = {word: word.casefold().removesuffix(".") for word, _ in spellings}
+    usual = {key: word for word, key in plain.items() if len(key) > 2 or key == "no"}
+    return text.map(lambda word: usual.get(plain[word], word)).reindex(column.index)
 
 
 def _without_codes(numbers: pd.Series) -> pd.Series:

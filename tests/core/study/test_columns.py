@@ -26,6 +26,8 @@ NAN = np.nan
             ["yes", NAN, "no", "yes", "no", "yes", "no", NAN],
         ),
         (["AA", "Aa", "aa"], ["AA", "Aa", "aa"]),
+        (["São Paulo", "Sa\u0303o\u00a0Paulo", "São  Paulo.", "São Paulo"], ["São Paulo"] * 4),
+        (["２５．５", "Infinity", "3"], [25.5, NAN, 3]),
         (["missing teeth", "caries", "missing"], ["missing teeth", "caries", NAN]),
         ([120, 150, 200, 987], [120, 150, 200, 987]),
         ([-999, 5, -888, 7], [NAN, 5, NAN, 7]),
