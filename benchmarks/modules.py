@@ -151,7 +151,7 @@ def null_studies(rng):
     }
 
 
-def level(runs=40):
+def level(runs=20):
     print(f"Of {runs} null studies, those with any module, taxon or shortlist at q <= 0.05: for a variable,")
     print("and then for 20 measurements that follow it, with a tenth of their cells empty")
     rng = np.random.default_rng(0)

@@ -73,8 +73,8 @@ PARAMETERS = {
     ),
     "shared_samples_only": (
         Bool,
-        "With extra tables or measurements: use the samples that all have, instead of stopping when they "
-        "differ.",
+        "With extra tables or measurements: use only the samples that all have. Otherwise each sample is "
+        "used for what it has.",
     ),
     "method": (
         Str % Choices(list(OWN_METHODS)),

@@ -121,12 +121,13 @@ def without_nodes(members: Members, columns: set[str]) -> tuple[Members, list[st
     module, so what is left falls into the parts that positive edges hold together.
     """
     graph, modules, split = members.graph, {}, []
+    tested = {
+        node
+        for node, facts in graph.nodes(data=True)
+        if node not in members.rows and (facts.get("column") or facts.get("original_id", node)) in columns
+    }
     for name, nodes in members.modules.items():
-        rest = [
-            node
-            for node in nodes
-            if node in members.rows or graph.nodes[node].get("column", node) not in columns
-        ]
+        rest = [node for node in nodes if node not in tested]
         if rest == nodes:
             modules[name] = nodes
             continue

@@ -75,16 +75,16 @@ def relate_taxa(members: Members, asked: Question, pool: Workers) -> Relations:
     # As in `infer`, the few samples without a value for a covariate are left out.
     lacking = {name: few_missing(metadata, name, samples) for name in asked.covariates}
     left_out = {
-        "sample(s) are empty or very shallow": sorted(set(map(str, members.table.ids())) - set(samples)),
-        "of the network's taxa are not in the table": members.missing,
-        "module(s) or taxa do not vary": sorted(
+        "empty or very shallow sample(s)": sorted(set(map(str, members.table.ids())) - set(samples)),
+        "of the network's taxa, which the table lacks,": members.missing,
+        "module(s) or taxa that do not vary": sorted(
             {*members.modules, *members.rows} - {*outcomes.modules, *outcomes.taxa}
         ),
-        **{f"sample(s) have no value in {name!r}": list(ids) for name, ids in lacking.items()},
-        **{f"measurement(s) are {o.reason}": list(o.ids) for t in study.tables[1:] for o in t.left_out},
+        **{f"sample(s) without a value in {name!r}": list(ids) for name, ids in lacking.items()},
+        **{f"measurement(s) ({o.reason})": list(o.ids) for t in study.tables[1:] for o in t.left_out},
     }
     warnings = [
-        f"{len(ids):,} {what}, and were left out: {name_some(ids)}." for what, ids in left_out.items() if ids
+        f"{len(ids):,} {what} were left out: {name_some(ids)}." for what, ids in left_out.items() if ids
     ]
 
     def test(batch: _Batch) -> tuple[list[dict], list[str]]:

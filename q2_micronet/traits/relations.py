@@ -12,7 +12,7 @@ from q2_micronet.networks.taxonomy import labels
 from q2_micronet.traits.members import Members
 from q2_micronet.traits.scores import Outcomes
 
-MOST_ROWS = 200_000
+_MOST_ROWS, _HOPELESS_Q = 200_000, 0.25
 _MOST_CLUSTERED = 300
 _ESTIMATES = ("effect", "effect_low", "effect_high", "slope", "slope_low", "slope_high")
 _OF_VARIABLE = {"variable": "variable", "variable_label": "label", "column": "column", "samples": "samples"}
@@ -72,17 +72,20 @@ class Relations:
     notes: list[str]  # how the samples were treated
     warnings: list[str]  # what was left out
 
-    def strongest(self, kind: str, most: int = MOST_ROWS) -> pd.DataFrame:
+    def strongest(self, kind: str, most: int = _MOST_ROWS) -> pd.DataFrame:
         """Return a row for each test of a "module" or of a "taxon", the surest first.
 
-        Of more than `most`, the rest are left out, but for each variable's best and its shortlist.
+        Of more than `most`, the rest and the hopeless are left out, but for each variable's best and its
+        shortlist.
         """
         own = np.flatnonzero(self.outcomes["kind"] == kind)
         q_values, p_values, kept = (self.cells[name][:, own] for name in ("q_value", "p_value", "shortlist"))
         if len(own):
             kept[np.arange(len(kept)), p_values.argmin(axis=1)] = True
         order = q_values + p_values
-        kept |= order < (np.partition(order, most, axis=None)[most] if order.size > most else np.inf)
+        kept |= order.size <= most or (order < np.partition(order, most, axis=None)[most]) & (
+            q_values <= _HOPELESS_Q
+        )
         row, column = np.argwhere(kept)[np.argsort(order[kept], kind="stable")].T
         column = own[column]
         cells = pd.DataFrame({name: values[row, column] for name, values in self.cells.items()})

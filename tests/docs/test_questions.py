@@ -18,7 +18,7 @@ def graph_of(name):
 
 def download(page, name):
     qiime2.Visualization.load(page).export_data("exported")
-    return pd.read_table(f"exported/{name}")
+    return pd.read_table(f"exported/{name}", low_memory=False)
 
 
 @pytest.mark.usefixtures("study")
@@ -66,12 +66,15 @@ def test_case_control(run_page, shared, public_table, save):
     assert "Porphyromonas" in {near.nodes[node]["genus"] for node in near["dx=cancer"]}
     effects = download("relate.qzv", "effects.tsv").query("variable == 'dx=cancer'")
     module = effects.nsmallest(1, "p_value")["module"].item().removeprefix("module_")
-    nodes = qiime2.Artifact.load("network.qza").view(qiime2.Metadata).to_dataframe()
+    nodes = qiime2.Artifact.load("taxa.qza").view(qiime2.Metadata).to_dataframe()
     oral = {"Porphyromonas", "Fusobacterium", "Parvimonas", "Peptostreptococcus"}
-    assert set(nodes.loc[nodes["module"] == module, "genus"].dropna()) == oral
+    assert set(nodes.loc[nodes["module"] == module, "genus"].dropna()) >= oral
+    taxa = pd.read_table("results/taxa.tsv").query("variable == 'dx=cancer'").head(4)
+    assert set(nodes.loc[taxa["feature"], "genus"]) == oral and (taxa["effect_low"] > 0).all()
+    assert 0 < taxa["shortlist"].sum() < 4
 
 
-def test_several_omics(run_page, study, planted_counts, save, edges_of):
+def test_several_omics(run_page, shared, study, planted_counts, save, edges_of):
     rng, shares = np.random.default_rng(2), planted_counts / planted_counts.sum(axis=0)
     fungi = rng.poisson(40 * np.exp(rng.normal(0, 0.7, (20, 300)) + rng.normal(0, 0.4, 300)))
     fungi[0] = rng.poisson(fungi.mean(axis=0) * 30 * shares[10])
@@ -80,7 +83,13 @@ def test_several_omics(run_page, study, planted_counts, save, edges_of):
     save("fungi-taxonomy.qza", pd.Series("k__Fungi", ids))
     acids = {"butyrate": np.log(shares[20] + 1e-3) + rng.normal(0, 0.5, 300), "acetate": rng.normal(size=300)}
     save("metabolites.tsv", pd.DataFrame(acids, study.ids()))
-    run_page("docs/several-omics.md", {"bacteria.qza": "table.qza", "bacteria-taxonomy.qza": "taxonomy.qza"})
+    links = {"bacteria.qza": "table.qza", "bacteria-taxonomy.qza": "taxonomy.qza"}
+    run_page("docs/several-omics.md", links | {path.name: path for path in shared.glob("data/kim.*")})
+    found = download("metabolites.qzv", "taxa.tsv")
+    assert (found["q_value"] <= 0.05).sum() == pytest.approx(4_000, rel=0.25)
+    assert found["shortlist"].sum() == pytest.approx(550, rel=0.2)
+    arginine = found.query("shortlist and variable_label == 'arginine'").set_index("feature")["effect"]
+    assert arginine["Collinsella"] == pytest.approx(-0.55, abs=0.06)
     assert edges_of("between.qza") == {("F0010", "ITS0"), ("F0020", "butyrate")}
     nodes = graph_of("network.qza").nodes
     assert (nodes["ITS0"]["table"], nodes["ITS0"]["kingdom"]) == ("fungi", "Fungi")

@@ -3,6 +3,8 @@
 `values` is an array of (measurements, samples), with NaN where a value is not known.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
@@ -66,13 +68,14 @@ def belongs_to_groups(known: np.ndarray, subjects: np.ndarray | None) -> bool:
     return len(steps) < 2 or np.quantile(np.abs(steps - np.median(steps)), 0.6) > 0.1
 
 
-def without_dilution(values: np.ndarray, taxa: PreparedTable, has_depth: bool = False) -> np.ndarray | None:
+def without_dilution(values: np.ndarray, causes: Sequence[PreparedTable] | None) -> np.ndarray | None:
     """Return normal scores without the level that all rows share in a sample, or None if they share none.
 
     The scores follow one factor, z = loading × level + noise. Taking the estimated level out whole would
     leave unrelated rows opposed, so it is shrunk to the variance that their noise alone gives it. What
-    `taxa` explain of the level is no dilution, and stays. A tied value, such as a zero, is an interval, in
-    which a score is drawn given the level (Dunn and Smyth 1996).
+    the taxa and variables of `causes` explain of the level is no dilution, and stays; with None, the level is
+    known to be a depth. A tied value, such as a zero, is an interval, in which a score is drawn given the
+    level (Dunn and Smyth 1996).
     """
     known = ~np.isnan(values)
     if len(values) < MIN_FEATURES:
@@ -83,7 +86,7 @@ def without_dilution(values: np.ndarray, taxa: PreparedTable, has_depth: bool = 
     scores = np.where(known, ndtri((below + up_to) / 2), 0)
     anchors = np.argsort(np.nanmax(values, axis=1))[:: -(-len(values) // _MOST_ANCHORS)]
     correlations = _correlations(scores, known, anchors)
-    if not has_depth and np.nanquantile(correlations, 0.25) < 1 / np.sqrt(np.median(count)):
+    if causes and np.nanquantile(correlations, 0.25) < 1 / np.sqrt(np.median(count)):
         return None
 
     # Rows and samples take their draws in an order that their values set, and their names do not.
@@ -108,7 +111,7 @@ def without_dilution(values: np.ndarray, taxa: PreparedTable, has_depth: bool = 
     if len(seen) < MIN_SAMPLES:
         return None
     level = evidence[seen] / information[seen]
-    rest = level - level.mean() if has_depth else _unexplained(level, taxa, seen)
+    rest = _unexplained(level, causes, seen) if causes else level - level.mean()
     kept = np.sqrt(1 / information[seen] / max(rest.var(), 1e-9)).clip(max=1)
     scores[:, seen] -= loadings * (1 - kept) * rest
     return np.where(known, scores, np.nan)
@@ -122,13 +125,14 @@ def _correlations(scores: np.ndarray, known: np.ndarray, anchors: np.ndarray) ->
     return correlations
 
 
-def _unexplained(level: np.ndarray, taxa: PreparedTable, samples: np.ndarray) -> np.ndarray:
-    """Return `level` without the part that some taxa explain beyond chance, taking the closest first."""
-    table = taxa.take(samples)
+def _unexplained(level: np.ndarray, causes: Sequence[PreparedTable], samples: np.ndarray) -> np.ndarray:
+    """Return `level` without the part that taxa or variables explain beyond chance, the closest first."""
+    table, *variables = (cause.take(samples) for cause in causes)
     half_read = 0.5 * table.values[table.values > 0].min() / np.median(table.totals)
     logs = np.log(table.values / table.totals + half_read)
     logs -= logs.mean(axis=0)
-    logs -= logs.mean(axis=1, keepdims=True)
+    logs = np.ma.masked_invalid(np.vstack([logs, *(part.values for part in variables)]))
+    logs = (logs - logs.mean(axis=1, keepdims=True)).filled(0)
     rest, threshold = level - level.mean(), -ndtri(0.005 / len(logs)) / np.sqrt(len(level))
     for _ in range(len(level) // MIN_SAMPLES):
         logs /= np.linalg.norm(logs, axis=1, keepdims=True).clip(1e-6)

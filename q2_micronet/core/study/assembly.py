@@ -78,10 +78,11 @@ def prepare_study(
     taxa = prepare(main, samples)
     prepared = [replace(taxa, left_out=(*left_out, *taxa.left_out))]
     design = read_design(metadata, taxa.sample_ids, covariates, subject_column, time_column)
+    asked = [read_variables(metadata, variables, taxa, design)] if variables else []
     for other in others:
         usable = _usable(other, samples)
         if isinstance(other, Sheet):
-            part = prepare_measurements(other, taxa, design, min_prevalence)
+            part = prepare_measurements(other, taxa, asked, design, min_prevalence)
         else:
             part = prepare(other, usable)
             part = part if usable == samples else as_measurements(part, taxa)
@@ -92,10 +93,8 @@ def prepare_study(
             )
             part = replace(part, notes=(*part.notes, note))
         prepared.append(part)
-    if variables:
-        prepared.append(read_variables(metadata, variables, taxa, design))
-    study = Study(tuple(prepared), design)
-    if len(prepared) > 1:
+    study = Study((*prepared, *asked), design)
+    if len(study.tables) > 1:
         require_size(study.shape(), "A network of several tables")
     return study
 

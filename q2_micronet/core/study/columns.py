@@ -186,7 +186,7 @@ def _parse(column: pd.Series, measured: bool) -> pd.Series | None:
         return pd.Series(np.nan, column.index, name=column.name) if measured and plain.empty else None
     if (days := parse_days(given)) is not None:
         return days.reindex(column.index)
-    if not measured and np.isfinite(pd.to_numeric(text, errors="coerce")).all():
+    if not measured and np.isfinite(pd.to_numeric(column.dropna(), errors="coerce")).all():
         return None
     numbers = parse_numbers(plain.str.replace(_ABOVE_RANGE, "", regex=True))
     if numbers.isna().any():

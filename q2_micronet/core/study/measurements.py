@@ -13,6 +13,7 @@ from q2_micronet.core.study.artefacts import (
     undetected_gaps,
     without_dilution,
 )
+from q2_micronet.core.study.cells import parse_numbers
 from q2_micronet.core.study.columns import interpret, levels, need_reading, read_variable, require_numbers
 from q2_micronet.core.study.design import Design
 from q2_micronet.core.study.limits import MIN_SAMPLES, require_size
@@ -46,13 +47,15 @@ def read_sheet(sheet: pd.DataFrame, name: str, samples: set[str]) -> Sheet:
         if not pd.api.types.is_numeric_dtype(column) and column.nunique() == 2:
             (high[key],) = levels(column)
             column = _indicator(column, high[key])
+        elif not pd.api.types.is_numeric_dtype(column) and parse_numbers(column.dropna()).isna().all():
+            column = pd.Series(np.nan, own.index)  # remarks, which are listed as left out
         read[key] = require_numbers(column)
     numbers = pd.concat([own.drop(columns=list(read)), pd.DataFrame(read, own.index)], axis=1).astype(float)
     return Sheet(name, numbers.where(np.isfinite(numbers)), high)
 
 
 def prepare_measurements(
-    sheet: Sheet, taxa: PreparedTable, design: Design, min_prevalence: float
+    sheet: Sheet, taxa: PreparedTable, variables: list[PreparedTable], design: Design, min_prevalence: float
 ) -> PreparedTable:
     """Return the columns that vary enough to say anything, free of the artefacts that they share."""
     numbers = sheet.numbers.reindex(index=taxa.sample_ids, columns=sorted(sheet.numbers.columns))
@@ -80,7 +83,7 @@ def prepare_measurements(
     known = np.count_nonzero(~np.isnan(values), axis=1)
     above = np.count_nonzero(values > np.fmin.reduce(values, axis=1, keepdims=True), axis=1)
     faults = {
-        f"measured in under {MIN_SAMPLES} samples or groups": known < MIN_SAMPLES,
+        f"with a number for under {MIN_SAMPLES} samples or groups": known < MIN_SAMPLES,
         "the same in every sample": above == 0,
         f"above their least value in under {100 * min_prevalence:g}% of the samples (min_prevalence)": (
             above < min_prevalence * known
@@ -90,11 +93,11 @@ def prepare_measurements(
     if not len(rows):
         raise InputError(f"No column of `{name}` can be used: {'; '.join(map(str, left_out))}.")
     values = values[rows]
-    if (undiluted := without_dilution(values, taxa)) is not None:
+    if (undiluted := without_dilution(values, [taxa, *variables])) is not None:
         values = undiluted
         notes.append(
             f"The columns of {name!r} rise and fall together, as they do with a sample's dilution. What no "
-            "taxon explains of that was taken out."
+            "taxon or variable explains of that was taken out."
         )
     attributes = {"level": [sheet.high.get(id_, "") for id_ in ids[rows]]} if sheet.high else {}
     fields = {"left_out": left_out, "notes": tuple(notes), "attributes": attributes}
@@ -106,7 +109,7 @@ def as_measurements(table: PreparedTable, taxa: PreparedTable) -> PreparedTable:
     table = table.dense()
     values = np.full((len(table.values), len(taxa.sample_ids)), np.nan)
     values[:, np.isin(taxa.sample_ids, table.sample_ids)] = table.values
-    scores = without_dilution(values, taxa, has_depth=True)
+    scores = without_dilution(values, None)
     summaries = {"prevalence": table.prevalence().tolist(), "mean_abundance": table.mean_abundance().tolist()}
     return replace(
         table,

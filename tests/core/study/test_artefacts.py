@@ -59,6 +59,15 @@ def test_what_one_taxon_makes_of_a_whole_panel_is_no_dilution(rng):
     assert np.corrcoef(HIDDEN[0], values)[0, 1:].min() > 0.6
 
 
+def test_what_a_disease_makes_of_a_whole_panel_is_no_dilution(rng):
+    ill = np.arange(N) % 2
+    panel, metadata = sheet(np.exp(2 * ill + rng.normal(size=(6, N)))), sheet(ill[None])
+    values = (
+        prepare_study([table(COUNTS)], 0.1, metadata, measurements=panel, variables=["m00"]).tables[1].values
+    )
+    assert np.corrcoef(ill, values)[0, 1:].min() > 0.6
+
+
 def test_measurements_without_an_artefact_are_left_as_they_are(rng):
     values = rng.lognormal(size=(12, N))
     values[1] *= values[0]
@@ -127,6 +136,11 @@ def test_a_sheet_may_be_turned_and_lack_samples(rng):
     turned = read(sheet(values).T.assign(formula="C2H4O2"))
     np.testing.assert_array_equal(turned.values, np.hstack([values, np.full((5, N - 80), np.nan)]))
     assert turned.notes[0].startswith("220 sample(s) are missing")
+
+
+def test_a_column_of_remarks_is_left_out_and_listed(rng):
+    found = read(sheet(rng.lognormal(size=(2, N))).assign(remarks=np.resize(["checked", "redo", "ok"], N)))
+    assert (found.feature_ids.tolist(), found.left_out[0].ids) == (["m00", "m01"], ("remarks",))
 
 
 def test_two_words_are_a_measurement(rng):

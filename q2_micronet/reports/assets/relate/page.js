@@ -91,7 +91,7 @@ function explore() {
     if (listed[kind].length < count) {
       byId(`${kind}-limit`).textContent =
         `This table has the ${format(listed[kind].length)} surest of ${format(count)} tests, with each variable's ` +
-        `best and any shortlist. The download has up to 200,000, unless you filter the table.`;
+        `best and any shortlist. Unless you filter it, the download has more.`;
     }
     return [kind, new DataTable(byId(table), { rows: [], download, columns, pageSize: 10, onClick: open })];
   });
