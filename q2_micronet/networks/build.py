@@ -80,7 +80,8 @@ def _records(columns: dict[str, Any]) -> list[dict]:
     """Return a dictionary a row, without its NaNs and empty texts."""
     lists = [column.tolist() if isinstance(column, np.ndarray) else column for column in columns.values()]
     records = [dict(zip(columns, row)) for row in zip(*lists, strict=True)]  # noqa: B905
-    for name, values in zip(columns, lists, strict=True):
-        for i in [i for i, value in enumerate(values) if value != value or value == ""]:
+    for name, column in columns.items():
+        values = column if isinstance(column, np.ndarray) else np.array(column, dtype=object)
+        for i in np.flatnonzero((values != values) | (values.dtype.kind in "OU" and values == "")).tolist():
             del records[i][name]
     return records

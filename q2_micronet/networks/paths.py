@@ -81,6 +81,8 @@ def _search(
         head, tail, steps = np.uint64(0), one, np.uint64(0)
         while head < tail:
             node = queue[head]
+            if tail == len(counts) and distance[node] == distance[queue[tail - one]]:
+                break  # all nodes are reached, and no shortest path leads on from the farthest
             head += one
             farther = distance[node] + one
             for k in range(starts[node], starts[node + one]):

@@ -55,8 +55,11 @@ def register(plugin: Plugin, formats: dict[str, Any], sibling: Plugin | None) ->
 def _transformer(source: type, target: type, importing: bool) -> Callable:
     def transform(view: Any) -> Any:
         with as_validation_error(), in_bulk():
+            if source is GraphView:  # our actions make sound edges, but the nodes' IDs are the user's
+                graphs.checked(nx.create_empty_copy(view.graph))
+                return _from_graph(view.graph, target)
             if source in _GRAPHS:
-                return _from_graph(graphs.checked(view.graph if source is GraphView else view), target)
+                return _from_graph(graphs.checked(view), target)
             graph = read(view, importing)
             return _from_graph(graphs.with_statistics(graph) if importing else graph, target)
 

@@ -4,11 +4,12 @@ GraphML takes some 400 bytes and 0.1 ms to write and read an edge, and a study c
 """
 
 import json
-from itertools import chain, compress
+from itertools import compress
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
 from q2_micronet.errors import InputError
 from q2_micronet.networks import ARRAYS_VERSION, DIRECTED_VERSION, FORMAT_VERSION
@@ -20,23 +21,21 @@ GRAPH, EDGES = "network.graphml", "edges.npz"
 
 
 def write(graph: nx.Graph, folder: Path) -> None:
-    edges = list(graph.edges(data=True))
-    if len(edges) <= MOST_EDGES_IN_GRAPHML:
+    if graph.number_of_edges() <= MOST_EDGES_IN_GRAPHML:
         return graphml.write(graph, str(folder / GRAPH))
     graphml.write(nx.create_empty_copy(graph), str(folder / GRAPH), ARRAYS_VERSION)
-    place, records = {node: k for k, node in enumerate(graph)}, [edge[2] for edge in edges]
-    arrays = {"ends": np.array([[place[edge[end]] for edge in edges] for end in (0, 1)], np.int32)}
+    *ends, records = zip(*graph.edges(data=True), strict=True)
+    arrays = {"ends": np.array([pd.Index(list(graph)).get_indexer(list(end)) for end in ends], np.int32)}
     levels: dict[str, list | None] = {}
-    for k, name in enumerate(dict.fromkeys(chain.from_iterable(records))):
-        cells = [record.get(name) for record in records]
-        given = [cell is not None and cell != "" for cell in cells]
-        cells = list(compress(cells, given))
-        kind, codes = graphs.common_type(set(map(type, cells))), dict[object, int]()
-        if kind is not float:
-            cells = [codes.setdefault(kind(cell), len(codes)) for cell in cells]
-        levels[str(name)] = None if kind is float else list(codes)
-        arrays[f"given_{k}"] = np.array(given)
-        arrays[f"values_{k}"] = np.array(cells, float if kind is float else np.int32)
+    for k, (name, column) in enumerate(pd.DataFrame(records, dtype=object).items()):
+        arrays[f"given_{k}"] = given = column.notna().to_numpy()
+        cells = column.to_numpy()[given]
+        kind = graphs.common_type(types := set(map(type, cells)))
+        if kind is float:
+            arrays[f"values_{k}"], levels[str(name)] = cells.astype(float), None
+        else:
+            codes, distinct = pd.factorize(cells if types == {kind} else np.frompyfunc(kind, 1, 1)(cells))
+            arrays[f"values_{k}"], levels[str(name)] = codes.astype(np.int32), distinct.tolist()
     np.savez(folder / EDGES, allow_pickle=False, columns=json.dumps(levels), **arrays)
 
 
