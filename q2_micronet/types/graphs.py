@@ -93,14 +93,15 @@ def by_feature(graph: nx.Graph) -> nx.Graph:
     return graph
 
 
-def _scopes(graph: nx.Graph) -> list[list[dict]]:
+def scopes(graph: nx.Graph) -> list[list[dict]]:
+    """Return the attributes of the graph, of each node and of each edge."""
     return [[graph.graph], list(graph.nodes.values()), [edge for _, _, edge in graph.edges(data=True)]]
 
 
 def _misfits(graph: nx.Graph) -> list[tuple[dict, str]]:
     return [
         (attributes, name)
-        for records, rules in zip(_scopes(graph), (_OF_GRAPH, _OF_NODE, _OF_EDGE), strict=True)
+        for records, rules in zip(scopes(graph), (_OF_GRAPH, _OF_NODE, _OF_EDGE), strict=True)
         for name in rules.keys() & set().union(*records)
         if rules[name] is not _is_number or {type(record.get(name, 0.0)) for record in records} != {float}
         for attributes in records
@@ -170,7 +171,7 @@ def storable(graph: nx.Graph, rename: Callable[[str], str] = str) -> nx.Graph:
         graph.graph["format_version"] = DIRECTED_VERSION
     elif graph.graph.get("format_version") in (DIRECTED_VERSION, ARRAYS_VERSION):
         graph.graph["format_version"] = FORMAT_VERSION
-    for records in _scopes(graph):
+    for records in scopes(graph):
         for name in dict.fromkeys(chain.from_iterable(records)):
             types = {type(record[name]) for record in records if name in record}
             kind, stored_as = common_type(types - {type(None)}), rename(str(name))

@@ -151,7 +151,9 @@ def test_entities_are_never_expanded(tmp_path, encoding, level):
         (nx.Graph([("a", "a")]), "'a' has one to itself"),
         (nx.Graph([("a", "b", {"weight": np.inf})]), "finite"),
         (nx.Graph([(1, "1")]), "More than one node"),
-        (nx.Graph([("a\x07", "b")]), "XML cannot store"),
+        (nx.Graph([("a\x07", "b")]), r"XML cannot store: 'a\\x07'"),
+        (nx.Graph([("a", "b", {"via": "\ufffe"})]), "XML cannot store"),
+        (nx.Graph([("a", "b", {"\x00": 1})]), "XML cannot store"),
     ],
 )
 def test_a_graph_that_could_not_be_read_back_is_not_written(graph, cause):
