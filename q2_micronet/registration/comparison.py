@@ -1,5 +1,6 @@
 """Declares `compare_networks`, `compare_groups`, `infer_groups`, `stability`, and their steps."""
 
+from collections.abc import Callable
 from typing import Any
 
 from q2_types.feature_data import FeatureData, Taxonomy
@@ -21,16 +22,10 @@ _MAX_FDR = {
         "The share of false edges that you accept in each network.",
     )
 }
-_BATCH = (Count, "Which batch to run, from 1.")
 _BATCH_SIZE = (
     Count,
     "How many make one job, which --parallel may run beside others. The result is the same.",
 )
-_BATCHES = {"batches": (List[MicronetBatch], "All batches of one run.")}
-_ONE_BATCH = {
-    "outputs": [("results", MicronetBatch)],
-    "output_descriptions": {"results": "What the last step needs of this batch."},
-}
 
 
 def register(plugin: Plugin) -> None:
@@ -111,20 +106,13 @@ def _register_groups(plugin: Plugin) -> None:
         },
         citations=inference.CITATIONS,
     )
-    plugin.methods.register_function(
-        function=permute_groups,
-        name="Run one batch of a comparison of groups",
-        description="One step of compare-groups: runs some permutations.",
-        **_like_infer(**shared, permutations=permutations, batch=_BATCH, batch_size=_BATCH_SIZE),
-        **_ONE_BATCH,
-        hidden=True,
-    )
-    plugin.visualizers.register_function(
-        function=summarize_groups,
-        name="Summarize the batches of a comparison of groups",
-        description="One step of compare-groups: writes its page.",
-        **_like_infer(_BATCHES, **shared, significance=significance),
-        hidden=True,
+    _register_steps(
+        plugin,
+        permute_groups,
+        summarize_groups,
+        shared,
+        {"permutations": permutations},
+        significance=significance,
     )
 
 
@@ -142,18 +130,26 @@ def _register_stability(plugin: Plugin) -> None:
         output_descriptions={"visualization": "The agreement of the halves, and each edge's frequency."},
         citations=[*inference.CITATIONS, citations["meinshausen2010stability"]],
     )
+    _register_steps(plugin, split_samples, summarize_stability, _MAX_FDR, {"splits": splits})
+
+
+def _register_steps(
+    plugin: Plugin, run: Callable, summarize: Callable, shared: dict, total: dict, **last: tuple
+) -> None:
+    """Register a pipeline's hidden steps. The first takes the `total` to run, and the second takes `last`."""
     plugin.methods.register_function(
-        function=split_samples,
-        name="Run one batch of a stability check",
-        description="One step of stability: runs some splits.",
-        **_like_infer(None, **_MAX_FDR, splits=splits, batch=_BATCH, batch_size=_BATCH_SIZE),
-        **_ONE_BATCH,
+        function=run,
+        name="Run one batch",
+        description="One step of a pipeline: runs some of its permutations or splits.",
+        **_like_infer(None, **shared, **total, batch=(Count, ""), batch_size=_BATCH_SIZE),
+        outputs=[("results", MicronetBatch)],
+        output_descriptions={"results": "What the last step needs of this batch."},
         hidden=True,
     )
     plugin.visualizers.register_function(
-        function=summarize_stability,
-        name="Summarize the batches of a stability check",
-        description="One step of stability: writes its page.",
-        **_like_infer(_BATCHES, **_MAX_FDR),
+        function=summarize,
+        name="Summarize the batches",
+        description="The last step of a pipeline: writes its page.",
+        **_like_infer({"batches": (List[MicronetBatch], "")}, **shared, **last),
         hidden=True,
     )

@@ -32,7 +32,7 @@ def permute(
 ) -> Batch:
     """Return the evidence of the true `groups`, and of a `share` of the `permutations`.
 
-    These alone depend on the random seed.
+    These alone depend on the random seed. Arrays named "study_" go into `Rewiring` as they are.
     """
     require_size(study.shape(), "A comparison of groups", MAX_FEATURES, MAX_CELLS)
     declared = found = study.design
@@ -68,16 +68,18 @@ def permute(
         **{name: np.array([r[name] for r in (own, *results)]).T for name in ("totals", "modules", "taxa")},
         "pairs_as_large": sum((as_large for _, as_large in parts), np.zeros(len(least), dtype=np.int32)),
         "pairs_by_chance": np.concatenate([least[:0], *(result["pairs"] for result in results)]),
-        "tested": matched.tested,
-        "members": members > 0,
-        "correlations": tested[:, evidence.lower],
-        "cohesion": inside / np.where(size > 1, size * (size - 1), np.nan),
-        "subjects": np.arange(study.shape()[1]) if found.subjects is None else found.subjects,
-        "found_subjects": subjects_of(found).max() < subjects_of(declared).max(),
-        "found_batches": np.array(study.design.basis().size > declared.within(groups.codes).basis().size),
-        "decks": plan.decks,
-        "exhaustive": np.array(plan.exhaustive),
-        "smallest_p": np.array(plan.smallest_p()),
+        "study_tested": matched.tested,
+        "study_members": members > 0,
+        "study_correlations": tested[:, evidence.lower],
+        "study_cohesion": inside / np.where(size > 1, size * (size - 1), np.nan),
+        "study_subjects": np.arange(study.shape()[1]) if found.subjects is None else found.subjects,
+        "study_found_subjects": subjects_of(found).max() < subjects_of(declared).max(),
+        "study_found_batches": np.array(
+            study.design.basis().size > declared.within(groups.codes).basis().size
+        ),
+        "study_decks": plan.decks,
+        "study_exhaustive": np.array(plan.exhaustive),
+        "study_smallest_p": np.array(plan.smallest_p()),
     }
 
 

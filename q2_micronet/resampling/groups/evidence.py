@@ -113,11 +113,11 @@ class Evidence:
             for scaled, heard, view in ((tested, found[0], self.pairs), (plain, found[1], self.plain))
         ]
         # One changed edge shows best in its plain correlation, but so do the pairs around it. That counts
-        # only between two taxa that are each other's clearest change, and at most doubles what was tested.
+        # only between two taxa that are each other's clearest change, and at most doubles the z-score.
         partner = plain.argmax(axis=2)
         contrast, first = np.nonzero(np.take_along_axis(partner, partner, 1) == np.arange(partner.shape[1]))
         mutual = contrast, first, partner[contrast, first]
-        tested[mutual] = plain[mutual].clip(tested[mutual], 2 * tested[mutual])
+        tested[mutual] = plain[mutual].clip(tested[mutual], 4 * tested[mutual])
 
         pairs, ties = bayes_factor(tested) * self.pairs.prior, bayes_factor(ties) * self._ties.prior
         taxa = pairs.sum(axis=1) / (len(pairs) - 1) + _AS_ONE * bayes_factor(strength)

@@ -51,69 +51,59 @@ class Rewiring:
 def find_rewiring(batches: Sequence[Batch]) -> Rewiring:
     """Set the study's own evidence against that of all batches of `permute`.
 
-    No q-value is under that of the level above, so nothing is named in a network that did not change.
+    No q-value is under the network's p-value, so nothing is named in a network that did not change.
     """
     first = batches[0]
     totals, modules, taxa = (
         np.hstack([first[name][:, :1], *(batch[name][:, 1:] for batch in batches)])
         for name in ("totals", "modules", "taxa")
     )
-    count, members = totals.shape[1], first["members"]
+    count, pairs = totals.shape[1], first["pairs"]
     signs = np.vstack([totals, np.log(modules.sum(axis=0) + 1e-9), np.log(taxa.sum(axis=0))])
     totals = np.max(
         (signs - signs.mean(axis=1, keepdims=True)) / (signs.std(axis=1, keepdims=True) + 1e-2), axis=0
     )
     p_value = float(np.mean(totals >= totals[0] - 1e-3))
 
-    def test(evidence: np.ndarray, floor: np.ndarray | float) -> Tests:
+    def test(evidence: np.ndarray) -> Tests:
         as_large = np.count_nonzero(evidence[:, 1:] >= lowered(evidence[:, :1]), axis=1)
-        return _test_family(evidence[:, 0], as_large, evidence[:, 1:].ravel(), count, floor)
+        return _test_family(evidence[:, 0], as_large, evidence[:, 1:].ravel(), count, p_value)
 
-    module_tests = test(modules, p_value)
-    taxon_tests = test(taxa, np.maximum(module_tests.q_value @ members, p_value))
-    ends, pairs = np.tril_indices(len(taxa), -1), first["pairs"]
-    floor = np.minimum(*(taxon_tests.q_value[end] for end in ends))
-    floor[lowered(pairs) <= least_evidence(len(pairs))] = 1
     as_large = np.sum([batch["pairs_as_large"] for batch in batches], axis=0)
     by_chance = np.concatenate([batch["pairs_by_chance"] for batch in batches])
     # Any change shows in the taxa too, so they count as the change only if the odds are against the others.
     change = np.array(CHANGES)[np.minimum(first["ways"], np.c_[[np.inf, np.inf, 1]]).argmax(axis=0)]
+    facts: dict = {
+        name.removeprefix("study_"): first[name][()] for name in first if name.startswith("study_")
+    }
     return Rewiring(
-        first["tested"],
-        totals,
-        p_value,
-        float(first["smallest_p"]),
-        bool(first["exhaustive"]),
-        first["decks"],
-        first["subjects"],
-        bool(first["found_subjects"]),
-        bool(first["found_batches"]),
-        module_tests,
-        members,
-        first["cohesion"],
-        change,
-        np.array([row.argmax() for row in first["ties"]], dtype=int),
-        taxon_tests,
-        _test_family(pairs, as_large, by_chance, count, floor),
-        ends,
-        first["correlations"],
+        totals=totals,
+        p_value=p_value,
+        modules=test(modules),
+        change=change,
+        partner=np.array([row.argmax() for row in first["ties"]], dtype=int),
+        taxa=test(taxa),
+        pairs=_test_family(pairs, as_large, by_chance, count, p_value, least_evidence(len(pairs))),
+        ends=np.tril_indices(len(taxa), -1),
+        **facts,
     )
 
 
 def _test_family(
-    own: np.ndarray, as_large: np.ndarray, by_chance: np.ndarray, count: int, floor: np.ndarray | float
+    own: np.ndarray, as_large: np.ndarray, by_chance: np.ndarray, count: int, floor: float, least: float = 0
 ) -> Tests:
     """Test the study's `own` evidence against what the other of `count` arrangements gave `by_chance`.
 
     The false discovery rate at a cut is the mean number of statistics that an arrangement puts above it,
-    over the study's own number. Pooled so, it is not held back by the smallest possible p-value.
+    over the study's own number. Pooled so, it is not held back by the smallest possible p-value. What
+    chance gave was kept only above `least`, so no cut can lie below that.
     """
     order = np.argsort(own)
     found, false = (
         len(v) - np.searchsorted(v, lowered(own[order])) for v in (own[order], np.sort(by_chance))
     )
     # A finding does not count towards its own cut, or a short list would too often end in a false one.
-    q_value = np.empty(len(own))
-    q_value[order] = np.minimum.accumulate((false + found) / count / np.maximum(found - 1, 1))
+    q_value, rates = np.empty(len(own)), (false + found) / count / np.maximum(found - 1, 1)
+    q_value[order] = np.minimum.accumulate(np.where(lowered(own[order]) > least, rates, 1))
     p_value = (as_large + 1) / count
     return Tests(np.log(own.astype(float)).round(3), p_value, np.maximum(q_value, floor).clip(p_value, 1))

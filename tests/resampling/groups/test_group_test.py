@@ -78,6 +78,11 @@ def test_pooled_false_discovery_rates_by_hand():
     assert _test_family(*arguments, floor=0.2).q_value == pytest.approx([0.2, 0.3, 0.3])
 
 
+def test_no_cut_lies_below_the_evidence_that_chance_was_counted_from():
+    own, by_chance = np.append(5.0, np.full(99, 0.1)), np.full(30, 6.0)
+    assert _test_family(own, np.zeros(100), by_chance, 10, 0, least=1).q_value.min() == 1
+
+
 def test_a_broken_link_is_named_and_the_links_around_it_are_not(study_of):
     pairs, taxa = Counter(), Counter()
     for seed in range(10):

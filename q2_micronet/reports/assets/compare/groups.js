@@ -16,7 +16,7 @@ const CHANGED = Object.fromEntries(["modules", "taxa", "edges"].map((name) => [n
 const TEST_COLUMNS = [
   { key: "evidence", label: "Evidence", help: "The log of the odds for a change; under 0 is none" },
   { key: "p_value", label: "p", help: "The share of the arrangements with as much evidence" },
-  { key: "q_value", label: "q", help: "The expected share of false findings; never under that of the level above" },
+  { key: "q_value", label: "q", help: "The expected share of false findings; never under the whole network's p-value" },
 ];
 
 function describeShuffling() {
@@ -85,7 +85,7 @@ function verdict() {
     paragraph(`The networks differ ${result}`),
     doubt,
     paragraph(
-      modules.length || taxa.length
+      modules.length || taxa.length || edges.length
         ? `${counts} changed, each at a false discovery rate of ${format(LEVEL)}.`
         : "The difference is spread out: no single module, taxon or pair stands out from chance.",
     ),
