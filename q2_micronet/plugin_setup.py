@@ -12,7 +12,6 @@ from q2_micronet.registration import (
     inference,
     networks,
     simulation,
-    viewing,
 )
 from q2_micronet.registration.common import citations
 
@@ -35,7 +34,6 @@ inference.register(plugin)
 dynamics.register(plugin)
 baselines.register(plugin)
 simulation.register(plugin)
-viewing.register(plugin)
 networks.register(plugin)
 benchmark.register(plugin)
 comparison.register(plugin)

@@ -17,11 +17,11 @@ def evaluate(
     """Write a page that scores each of `networks` against `truth`."""
     from q2_micronet.networks.labels import label_networks
     from q2_micronet.reports.evaluate import write_evaluation
-    from q2_micronet.simulation.scoring import count_pairs, edges_of, features_of, score_edges
+    from q2_micronet.simulation.scoring import count_pairs, edges_of, score_edges
+    from q2_micronet.types.graphs import by_feature
 
-    labelled = label_networks(networks, labels)
-    known = set(features_of(truth).values())
-    features = {label: set(features_of(network).values()) for label, network in labelled.items()}
+    truth, labelled = by_feature(truth), label_networks(list(map(by_feature, networks)), labels)
+    known, features = set(truth), {label: set(network) for label, network in labelled.items()}
     for label, own in features.items():
         if len(own & known) < 2:
             raise InputError(

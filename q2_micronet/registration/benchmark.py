@@ -6,8 +6,7 @@ from q2_micronet.actions.benchmark import benchmark, benchmark_batch, merge_benc
 from q2_micronet.registration.common import Count, Table, citations, parameters
 from q2_micronet.registration.simulation import COMMUNITY, TEMPLATE, TOPOLOGY, Share, Topology
 from q2_micronet.simulation.grid import METHODS, SLOW_METHODS
-from q2_micronet.types import benchmark as results_type
-from q2_micronet.types.benchmark import MicronetBenchmark
+from q2_micronet.types.results import MicronetBenchmark
 
 _GRID = {
     "topologies": (List[Topology], f"The kinds of network to simulate. {TOPOLOGY} Left empty: all three."),
@@ -42,7 +41,6 @@ _RESULTS = "The scores of each method on each simulated table."
 
 
 def register(plugin: Plugin) -> None:
-    results_type.register(plugin)
     sources = [citations[key] for key in _SOURCES]
     plugin.pipelines.register_function(
         function=benchmark,

@@ -13,8 +13,7 @@ from q2_micronet.actions.stability import split_samples, summarize_stability
 from q2_micronet.registration import inference
 from q2_micronet.registration.common import Count, citations, parameters
 from q2_micronet.types import Network
-from q2_micronet.types import batches as batch_type
-from q2_micronet.types.batches import MicronetBatch
+from q2_micronet.types.results import MicronetBatch
 
 _MAX_FDR = {
     "max_fdr": (
@@ -44,7 +43,6 @@ def register(plugin: Plugin) -> None:
         },
         **parameters(labels=(List[Str], "A name for each network, in the same order.")),
     )
-    batch_type.register(plugin)
     _register_groups(plugin)
     _register_stability(plugin)
 

@@ -6,7 +6,8 @@ from rachis.plugin import Choices, Float, Int, List, Plugin, Range, Str
 from q2_micronet.actions.dynamics import TAKEN, infer_dynamics, simulate_series
 from q2_micronet.registration import inference, simulation
 from q2_micronet.registration.common import Count, parameters
-from q2_micronet.types import Network, samples
+from q2_micronet.types import Network
+from q2_micronet.types.results import SampleProperties
 
 
 def _taken(entries: dict) -> dict:
@@ -70,7 +71,7 @@ def register(plugin: Plugin) -> None:
         outputs=[
             ("table", FeatureTable[Frequency]),
             ("network", Network),
-            ("samples", samples.SampleProperties),
+            ("samples", SampleProperties),
         ],
         output_descriptions={
             "table": "The simulated reads.",

@@ -1,25 +1,17 @@
 """Declares the actions that work on from a finished network."""
 
+from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency, PresenceAbsence, RelativeFrequency
-from rachis.plugin import (
-    Bool,
-    Choices,
-    Float,
-    List,
-    Metadata,
-    Plugin,
-    Range,
-    Str,
-    TypeMap,
-    Visualization,
-)
+from rachis.plugin import Bool, Choices, Float, List, Metadata, Plugin, Range, Str, TypeMap, Visualization
 
 from q2_micronet.actions.core_network import FIXED, core_network, infer_networks, summarize_study
 from q2_micronet.actions.filter_edges import LINK_CHOICES, SIGN_CHOICES, filter_edges
 from q2_micronet.actions.modules import describe_samples, relate, summarize_modules
+from q2_micronet.actions.visualize import visualize
 from q2_micronet.registration.common import Count, citations, parameters
 from q2_micronet.registration.inference import CITATIONS, INPUT_DESCRIPTIONS, INPUTS, PARAMETERS, AnyTable
-from q2_micronet.types import Network, samples
+from q2_micronet.types import Network
+from q2_micronet.types.results import SampleProperties
 
 MODULES_AND_ROLES = [
     citations[key]
@@ -34,7 +26,32 @@ _MIN_MODULE_SIZE = (Count, "Leave out modules of fewer nodes than this.")
 
 
 def register(plugin: Plugin) -> None:
-    samples.register(plugin)
+    plugin.visualizers.register_function(
+        function=visualize,
+        name="Draw and explore a network",
+        description=(
+            "Makes one page on which you can search, colour and filter the network, and download it as a "
+            "figure. The page also shows the network's modules, hubs and robustness, and what was left out."
+        ),
+        inputs={"network": Network, "taxonomy": FeatureData[Taxonomy], "table": AnyTable},
+        input_descriptions={
+            "network": "The network to draw.",
+            "taxonomy": "Names and colours the taxa. Not needed if the network was inferred with one.",
+            "table": "The table that the network was inferred from, to plot the samples behind any edge.",
+        },
+        **parameters(
+            metadata=(
+                Metadata,
+                "A table with one row a feature (not one a sample). Any of its columns can colour the taxa.",
+            ),
+            measurements=(
+                Metadata,
+                "The values of the network's measurements and variables, one row a sample, to plot the "
+                "samples behind their edges.",
+            ),
+        ),
+        citations=MODULES_AND_ROLES,
+    )
     plugin.methods.register_function(
         function=filter_edges,
         name="Filter the edges of a network",
@@ -106,7 +123,7 @@ def register(plugin: Plugin) -> None:
         inputs={"table": AnyTable, "network": Network},
         input_descriptions=_INPUTS,
         **parameters("threads", min_module_size=_MIN_MODULE_SIZE),
-        outputs=[("sample_properties", samples.SampleProperties)],
+        outputs=[("sample_properties", SampleProperties)],
         output_descriptions={"sample_properties": "A row a sample. Any action takes it as metadata."},
         citations=[citations["herren2017cohesion"]],
     )
@@ -165,7 +182,7 @@ def register(plugin: Plugin) -> None:
         "direct_network": (Network, "The pairs that depend on each other given all others."),
         "associated_network": (Network, "All pairs that go together, directly or not."),
         "module_table": (FeatureTable[summed], "A row for each module. The summary says of which network."),
-        "sample_properties": (samples.SampleProperties, "Each sample's module scores, cohesion and factors."),
+        "sample_properties": (SampleProperties, "Each sample's module scores, cohesion and factors."),
         "summary": (Visualization, "Open this first: what the study supports, and what to do next."),
         "direct_visualization": (Visualization, "The page of the direct network."),
         "associated_visualization": (Visualization, "The page of the associated network."),

@@ -101,21 +101,15 @@ def count_pairs(n_features: int, directed: bool) -> int:
     return math.comb(n_features, 2) * (2 if directed else 1)
 
 
-def features_of(graph: nx.Graph) -> dict:
-    """Map each node to its feature ID, which other plugins keep in an attribute alone."""
-    return {node: str(attributes.get("Feature", node)) for node, attributes in graph.nodes(data=True)}
-
-
 def edges_of(graph: nx.Graph, rows: Mapping[str, int]) -> Edges:
     """Return the graph's pairs among the features that `rows` numbers.
 
     A pair without a score is ranked by the size of its weight; one without a weight has no sign.
     """
-    row = {node: rows.get(feature, -1) for node, feature in features_of(graph).items()}
     pairs = [
         (
-            row[a],
-            row[b],
+            rows.get(a, -1),
+            rows.get(b, -1),
             edge.get("weight", np.nan),
             edge.get("score", abs(edge.get("weight", 1))),
             edge.get("selected", True),
@@ -125,9 +119,7 @@ def edges_of(graph: nx.Graph, rows: Mapping[str, int]) -> Edges:
     ]
     columns = np.array(pairs, dtype=float).reshape(-1, 6).T
     source, target = (columns[:2] if graph.is_directed() else np.sort(columns[:2], axis=0)).astype(int)
-    known = np.flatnonzero((source >= 0) & (target >= 0) & (source != target))
-    # A multigraph may list a pair more than once.
-    kept = known[np.unique(source[known] * len(rows) + target[known], return_index=True)[1]]
+    kept = (source >= 0) & (target >= 0) & (source != target)
     source, target = source[kept], target[kept]
     weight, score, selected, curved = columns[2:, kept]
     return Edges(

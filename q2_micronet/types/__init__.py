@@ -1,8 +1,8 @@
-"""The `Network` semantic type, its formats and its views."""
+"""The `Network` and the other semantic types, their formats and their views."""
 
 from rachis.plugin import Plugin, SemanticType
 
-from q2_micronet.types import formats, siblings, transformers
+from q2_micronet.types import formats, results, siblings, transformers
 
 Network = SemanticType("Network")
 
@@ -11,6 +11,7 @@ _DESCRIPTION = "A network whose nodes are features and whose edges are associati
 
 def register(plugin: Plugin) -> None:
     """Register whatever of the type, formats and transformers no sibling plugin has registered."""
+    results.register(plugin)
     sibling = siblings.owner_of_network()
     if sibling is None:
         plugin.register_semantic_types(Network)

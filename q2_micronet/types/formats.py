@@ -65,11 +65,11 @@ def _within_limit(path: Path) -> Path:
 
 
 @contextmanager
-def as_validation_error() -> Iterator[None]:
+def as_validation_error(fault: type[Exception] = InputError) -> Iterator[None]:
     """Have QIIME 2 report a bad file as such, without a traceback."""
     try:
         yield
-    except InputError as error:
+    except fault as error:
         raise ValidationError(str(error)) from error
 
 

@@ -63,10 +63,9 @@ def test_a_truth_without_edges_only_counts_false_ones():
     assert np.isnan([scores.auc, scores.average_precision, scores.mcc, scores.recall]).all()
 
 
-def test_a_foreign_graph_is_read_by_feature_and_ranked_by_weight():
-    graph = nx.MultiGraph()
-    graph.add_nodes_from((f"n{i}", {"Feature": name}) for i, name in enumerate("cabz"))
-    graph.add_weighted_edges_from([("n0", "n1", -3), ("n1", "n0", -3), ("n2", "n2", 1), ("n2", "n3", 1)])
+def test_a_foreign_graph_is_ranked_by_weight():
+    graph = nx.Graph()
+    graph.add_weighted_edges_from([("c", "a", -3), ("b", "b", 1), ("b", "z", 1)])
     edges = edges_of(graph, ROWS)
     assert list(zip(edges.source, edges.target, edges.score, strict=True)) == [(0, 2, 3)]
 
