@@ -86,26 +86,28 @@ def random_statistics(topology: Topology, count: int, rng: np.random.Generator) 
 def rewire(topology: Topology, rng: np.random.Generator) -> Topology:
     """Return a random graph in which every node keeps its number of edges of each shape."""
     topology = topology.undirected()
-    linked = np.flatnonzero(topology.degree())
-    ends = (np.cumsum(topology.degree() > 0) - 1)[np.stack([topology.source, topology.target], axis=1)]
+    is_linked = topology.degree() > 0
+    linked, order = np.flatnonzero(is_linked), np.argsort(topology.sign, kind="stable")
+    ends = (np.cumsum(is_linked) - 1).astype(np.uint32)[
+        np.stack([topology.source, topology.target], 1)[order]
+    ]
     joined = np.zeros((len(linked), len(linked) // 8 + 1), dtype=np.uint8)  # a bit a pair
-    for one, other in (ends.T, ends.T[::-1]):
+    for one, other in (ends.T.astype(int), ends.T[::-1].astype(int)):
         np.add.at(joined.ravel(), one * joined.shape[1] + (other >> 3), (1 << (other & 7)).astype(np.uint8))
-    for sign in np.unique(topology.sign):
-        edges = np.flatnonzero(topology.sign == sign)
-        pairs = rng.choice(edges, (_SWAPS_AN_EDGE * len(edges), 2))
-        _swap_ends(ends, joined, pairs, rng.integers(2, size=len(pairs)))
-    return Topology(topology.n_nodes, linked[ends[:, 0]], linked[ends[:, 1]], topology.sign)
+    for alike in np.split(ends, np.flatnonzero(np.diff(topology.sign[order])) + 1):
+        picks = rng.integers(alike.size, size=(_SWAPS_AN_EDGE * len(alike), 2), dtype=np.uint32)
+        _swap_ends(alike.ravel(), joined, picks)
+    return Topology(topology.n_nodes, linked[ends[:, 0]], linked[ends[:, 1]], topology.sign[order])
 
 
 @lean_kernel
-def _swap_ends(ends: np.ndarray, joined: np.ndarray, pairs: np.ndarray, sides: np.ndarray) -> None:
-    """Turn each pair of edges a–b, c–d into a–d, c–b, unless that makes a loop or a double edge."""
-    for k in range(len(pairs)):
-        one, other, side = pairs[k, 0], pairs[k, 1], sides[k]
-        a, b, c, d = ends[one, 0], ends[one, 1], ends[other, side], ends[other, 1 - side]
-        if a != d and c != b and not (joined[a, d >> 3] >> (d & 7) | joined[c, b >> 3] >> (b & 7)) & 1:
+def _swap_ends(ends: np.ndarray, joined: np.ndarray, picks: np.ndarray) -> None:
+    """Turn a–b and c–d into a–d and c–b for each pick of b and d, unless a loop or a double edge results."""
+    for k in range(len(picks)):
+        one, other = picks[k, 0], picks[k, 1]
+        a, b, c, d = ends[one ^ 1], ends[one], ends[other ^ 1], ends[other]
+        if not ((a == d) | (c == b) | (joined[a, d >> 3] >> (d & 7) | joined[c, b >> 3] >> (b & 7)) & 1):
             for u, v in ((a, b), (c, d), (a, d), (c, b)):
                 joined[u, v >> 3] ^= 1 << (v & 7)
                 joined[v, u >> 3] ^= 1 << (u & 7)
-            ends[one, 1], ends[other, 1 - side] = d, b
+            ends[one], ends[other] = d, b
