@@ -52,7 +52,7 @@ def one_taxon_swings(scenario, seed):
 def score(draw, scenario, seed, pool):
     study, values, design = draw(replace(scenario, topology=TOPOLOGIES[seed % 3]), seed)
     design = Design(**{"covariates": np.empty((values.shape[1], 0)), **design})
-    table = PreparedTable(values.astype(float), None, None, None, ())
+    table = PreparedTable(values.astype(float), *map(np.arange, values.shape), values.sum(axis=0), ())
     edges = MicroNet(random_seed=seed).estimate(Study((table,), design), pool)
     return asdict(score_edges(study.truth, edges, len(values))[0])
 

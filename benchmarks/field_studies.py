@@ -27,6 +27,7 @@ class Community:
         if graph is not None:
             made = {
                 "random": lambda: nx.gnm_random_graph(p, int(1.4 * p), seed),
+                "sparse": lambda: nx.gnm_random_graph(p, p // 10, seed),
                 "hubs": lambda: nx.barabasi_albert_graph(p, 1 + seed % 2, seed),
                 "guilds": lambda: nx.random_partition_graph(
                     [8] * (p // 8) + [1] * (p % 8), 0.4, 0.2 / p, seed

@@ -1,7 +1,5 @@
 """The `core_network` pipeline, and its first page."""
 
-from dataclasses import replace
-
 import pandas as pd
 import rachis
 from networkx import Graph
@@ -10,7 +8,6 @@ from rachis.plugin import IContext
 
 from q2_micronet.actions.infer import takes_inference
 from q2_micronet.actions.inference import Inference
-from q2_micronet.core.estimator import EDGE_TYPES
 from q2_micronet.networks import in_bulk
 
 FIXED = ("edges", "method")  # it finds both kinds of edge, which only the default method can
@@ -54,7 +51,7 @@ def infer_networks(inference: Inference) -> tuple[Graph, Graph]:
 
     with workers(inference.threads) as pool:
         study = inference.study(pool.map)
-        fits = (replace(inference.estimator, edges=edges).estimate(study, pool) for edges in EDGE_TYPES)
+        fits = inference.estimator.estimate_both(study, pool)
         direct, associated = (inference.network(study, edges, pool) for edges in fits)
     return direct, associated
 

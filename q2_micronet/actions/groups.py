@@ -70,7 +70,7 @@ def summarize_groups(
     study, groups = _read(inference, group_column)
     test = find_rewiring(in_order(batches, fingerprint(inference, study, groups.codes, groups.trend)))
     networks, comparison = _networks(inference, study, groups)
-    run = describe_run(study, inference.arguments(), networks)
+    run = describe_run(study, vars(inference), networks)
     run |= {"group_column": group_column, "significance": significance}
     write_groups(output_dir, study.feature_ids(), groups, networks, comparison, test, run)
 
@@ -89,7 +89,7 @@ def _read(inference: Inference, group_column: str) -> tuple[Study, "Groups"]:
     from q2_micronet.resampling.groups.labels import read_study
 
     def prepare(least: float) -> Study:
-        return Inference(**inference.arguments() | {"min_prevalence": least}).study()
+        return Inference(**vars(inference) | {"min_prevalence": least}).study()
 
     return read_study(prepare, inference.min_prevalence, inference.metadata.to_dataframe(), group_column)
 

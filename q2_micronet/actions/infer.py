@@ -23,6 +23,7 @@ def infer(
     covariates: list[str] | None = None,
     subject_column: str | None = None,
     time_column: str | None = None,
+    cohort_column: str | None = None,
     edges: str = MicroNet.edges,
     max_fdr: float = MicroNet.max_fdr,
     min_prevalence: float = MicroNet.min_prevalence,
@@ -54,7 +55,7 @@ def infer(
 PARAMETERS = inspect.signature(infer).parameters
 
 
-def takes_inference(*, without: Collection[str] = ()) -> Callable[[Callable], Callable]:
+def takes_inference(*, without: Collection[str] = ("cohort_column",)) -> Callable[[Callable], Callable]:
     """Give an action the parameters of `infer`, and hand them to it as its parameter `inference`.
 
     The action may name one of them itself, to require it. Those in `without` keep their defaults. Its own

@@ -34,24 +34,26 @@ class Inference(SimpleNamespace):
         return MicroNet(**{name: value for name, value in vars(self).items() if name in settings})
 
     def arguments(self) -> dict[str, Any]:
-        """Return the arguments by name, to hand on to another action."""
-        return dict(vars(self))
+        """Return the arguments by name, to hand on to another action, which may lack the unset ones."""
+        return {name: value for name, value in vars(self).items() if value is not None}
 
     def uses_metadata(self) -> bool:
         """Return whether any column of the metadata is named."""
-        return bool(self.covariates or self.variables or self.subject_column or self.time_column)
+        return bool(
+            self.covariates or self.variables or self.subject_column or self.time_column or self.cohort_column
+        )
 
     def refuse_idle_metadata(self) -> None:
         """Refuse metadata of which no column is named: the user would think it adjusted for."""
         if self.metadata is not None and not self.uses_metadata():
             raise InputError(
                 "`metadata` was given, but nothing would be adjusted for. Name its columns in `covariates`, "
-                "`subject_column`, `time_column` or `variables`, or leave it out."
+                "`subject_column`, `time_column`, `cohort_column` or `variables`, or leave it out."
             )
 
     def study(self, each: Callable = map) -> Study:
         """Return the checked and filtered study, if the method can honour all of it."""
-        design = ("covariates", "subject_column", "time_column", "extra_tables", "variables")
+        design = ("covariates", "subject_column", "time_column", "cohort_column", "extra_tables", "variables")
         given = {name: vars(self)[name] is not None for name in ("measurements", "prior")}
         self.estimator.check(**{name: vars(self)[name] for name in design}, **given)
         tables: list[biom.Table] = []
@@ -72,6 +74,7 @@ class Inference(SimpleNamespace):
             self.subject_column,
             self.shared_samples_only,
             time_column=self.time_column,
+            cohort_column=self.cohort_column,
             measurements=None if self.measurements is None else self.measurements.to_dataframe(),
             variables=self.variables,
             table_names=self.table_names,
@@ -100,8 +103,16 @@ class Inference(SimpleNamespace):
             "covariates": json.dumps(list(self.covariates or [])),
         }
         facts |= {
-            name: vars(self)[name] for name in ("subject_column", "time_column", "rank") if vars(self)[name]
+            name: vars(self)[name]
+            for name in ("subject_column", "time_column", "cohort_column", "rank")
+            if vars(self)[name]
         }
+        if (design := study.design).cohorts is not None:
+            facts["cohorts"], facts["small_cohorts"] = (
+                json.dumps(design.cohort_names),
+                json.dumps(design.small_cohorts),
+            )
+            facts["cohort_samples"] = json.dumps(np.bincount(design.cohorts).tolist())
         if len(study.tables) > 1:
             facts["main_table"] = study.tables[0].name
         return build_network(

@@ -48,5 +48,5 @@ def summarize_stability(output_dir: str, inference: Inference, batches: list[dic
         )
         halves = {"First half": first, "Second half": second}
         comparison = compare(halves, None)
-    run = describe_run(study, inference.arguments(), halves)
+    run = describe_run(study, vars(inference), halves)
     write_stability(output_dir, halves, comparison, measure_stability(ordered, whole), run)

@@ -1,91 +1,135 @@
-"""The `adaptive` method: the paper's three stages, made accurate and calibrated."""
+"""The `adaptive` method: the paper's three stages, on the model that docs/method.md writes down."""
 
-import json
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.discretize import Hidden, Scores
 from q2_micronet.core.edges import Edges, cut_for
+from q2_micronet.core.hidden import describe_hidden
 from q2_micronet.core.mmia import search_graphs
+from q2_micronet.core.ordering import content_order, with_feature_order
+from q2_micronet.core.pairs.associations import AssociationTest
+from q2_micronet.core.pairs.cohorts import measure_in_cohort, replicated
+from q2_micronet.core.pairs.intervals import with_intervals
+from q2_micronet.core.pairs.links import with_links
 from q2_micronet.core.precision import Precision, fit_precision
-from q2_micronet.core.precision.associations import AssociationTest
 from q2_micronet.core.precision.correlations import top_up
-from q2_micronet.core.precision.links import with_links
-from q2_micronet.core.precision.moments import gather_moments
+from q2_micronet.core.precision.errors import Errors, with_directions
+from q2_micronet.core.precision.moments import gather_moments, pooled
 from q2_micronet.core.relations import PairClasses
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.schedule import Schedule
 from q2_micronet.core.study import Study
 
 
-def estimate(
-    study: Study,
-    pool: Workers,
-    edges: str,
-    find_structure: bool,
-    max_fdr: float,
-    schedule: Schedule,
-    rng: np.random.Generator,
-) -> Edges:
-    """Return the direct or the associated pairs, and what was found of the study on the way."""
-    moments, relations, cut = (
-        gather_moments(study, find_structure, pool),
-        PairClasses(study),
-        cut_for(max_fdr),
-    )
-    scores, marginal = moments.scores, moments.scores.marginal or moments.scores
-    precision = fit_precision(moments.study, scores, rng, pool, moments.covariance)
-    correlation = top_up(moments.marginal_covariance, marginal.directions, pool)
-    del moments  # the search needs the room
-    found = search_graphs(precision, relations, max_fdr, schedule, rng, pool)
-
-    test = AssociationTest(marginal, correlation, precision.inflation, relations, pool)
-    facts: dict = {
-        "edge_type": edges,
-        "effective_samples": float(scores.effective_samples / precision.inflation),
-    }
-    if edges == "direct":
-        facts["associated_pairs"] = test.count(cut)
-    else:
-        found = with_links(test.strongest(cut), found, correlation, scores, study.feature_ids(), pool)
-    within = np.where(
-        found.attributes["within"] == "", relations.within(found.source, found.target), "genome"
-    )
-    found = replace(
-        found, attributes=found.attributes | {"within": within}, facts=facts, notes=_notes(scores, precision)
-    )
-    return found if scores.hidden is None else _with_structure(found, scores.hidden, scores.effective_samples)
+def estimate(study: Study, pool: Workers, edges: str, **settings: Any) -> Edges:
+    """Return the direct or the associated pairs."""
+    fit = Fit(study, pool, **settings)
+    return fit.direct() if edges == "direct" else fit.associated()
 
 
-def _with_structure(edges: Edges, hidden: Hidden, samples: float) -> Edges:
-    loads = np.abs(hidden.loadings) > const.LEAST_LOADING_Z / np.sqrt(samples)
-    loadings = np.where(loads, hidden.loadings.astype(float).round(4), np.nan)
-    together = np.bincount(hidden.groups)[hidden.groups] > 1
-    groups = np.unique(np.where(together, hidden.groups, -1), return_inverse=True)[1] - (not together.all())
-    facts = {
-        "factor_scores": json.dumps(hidden.factors.T.round(3).tolist()),
-        "sample_groups": json.dumps(groups.tolist()),
-    }
-    nodes = {f"factor_{k}": column for k, column in enumerate(loadings.T, 1)}
-    return replace(edges, facts=edges.facts | facts, node_attributes=nodes)
+class Fit:
+    """One fit of the model, from which both kinds of pairs are read."""
+
+    def __init__(
+        self,
+        study: Study,
+        pool: Workers,
+        find_structure: bool,
+        max_fdr: float,
+        schedule: Schedule,
+        rng: np.random.Generator,
+    ) -> None:
+        self._features, samples = content_order(study)
+        self._study = study = with_feature_order(study, self._features)
+        self._pool, self._max_fdr, self._relations = pool, max_fdr, PairClasses(study)
+        cohorts = np.zeros(len(samples)) if study.design.cohorts is None else study.design.cohorts[samples]
+        parts = [
+            gather_moments(study, samples[cohorts == c], find_structure, pool) for c in np.unique(cohorts)
+        ]
+        moments, self._cohorts = pooled(parts, same_clusters=False), parts if len(parts) > 1 else []
+        self._precision = precision = fit_precision(study, moments, find_structure, pool)
+        self._hidden, self._find_structure = describe_hidden(moments, precision), find_structure
+        self._correlation = top_up(moments.marginal.covariance, moments.directions, pool)
+        self._errors = with_directions(
+            moments.marginal.errors, self._correlation, moments.directions
+        ).widened(precision.inflation)
+        del moments, parts  # the search needs the room
+        found = search_graphs(precision, self._relations, max_fdr, schedule, rng, pool)
+        self._direct = self._measured(found, precision.errors, direct=True)
+        self._test = AssociationTest(self._correlation, self._errors, self._relations, pool)
+
+    def direct(self) -> Edges:
+        """Return the pairs that depend on each other given all others."""
+        count = (
+            self.associated().selected.sum() if self._cohorts else self._test.count(cut_for(self._max_fdr))
+        )
+        return self._described(self._direct, edge_type="direct", associated_pairs=int(count))
+
+    def associated(self) -> Edges:
+        """Return the pairs that go together, directly or not."""
+        edges, ids = self._test.strongest(cut_for(self._max_fdr)), self._study.feature_ids()
+        edges = with_links(
+            edges,
+            self._direct,
+            self._correlation,
+            self._hidden.loadings,
+            self._errors.samples,
+            ids,
+            self._pool,
+        )
+        return self._described(self._measured(edges, self._errors, direct=False), edge_type="associated")
+
+    def _measured(self, edges: Edges, errors: Errors, direct: bool) -> Edges:
+        """Add the weights' intervals and, with cohorts, keep the edges that replicate."""
+        if self._cohorts:
+            measured = [
+                measure_in_cohort(edges, direct, cohort, self._precision, self._pool)
+                for cohort in self._cohorts
+            ]
+            weights, precisions = np.swapaxes(measured, 0, 1)
+            edges, variances = replicated(edges, weights, precisions, self._relations, self._max_fdr)
+            variances += (errors.extra[edges.source] + errors.extra[edges.target]) / 2
+        else:
+            variances = errors.of_pairs(edges.source, edges.target).astype(float)
+        return with_intervals(edges, variances, len(self._features), cut_for(self._max_fdr))
+
+    def _described(self, edges: Edges, **facts: Any) -> Edges:
+        """Add what was found of the study, and return to the study's own order of features."""
+        within = np.where(
+            edges.attributes["within"] == "", self._relations.within(edges.source, edges.target), "genome"
+        )
+        facts["effective_samples"] = float(self._precision.errors.samples)
+        edges = replace(
+            edges,
+            attributes=edges.attributes | {"within": within},
+            facts=facts,
+            notes=_notes(self._precision),
+        )
+        if self._find_structure:
+            edges = replace(
+                edges, facts=facts | self._hidden.facts, node_attributes=self._hidden.node_attributes
+            )
+        return edges.renumbered(self._features)
 
 
-def _notes(scores: Scores, precision: Precision) -> tuple[str, ...]:
+def _notes(precision: Precision) -> tuple[str, ...]:
     """Return what limits this network, other than the number of samples."""
-    notes = []
-    if precision.sizes.min() < scores.effective_samples / precision.inflation / 2:
+    notes, errors = [], precision.errors
+    if errors.extra.max() * errors.samples > 1:
+        fewest = 1 / (1 / errors.samples + errors.extra.max())
         notes.append(
             "Among so few features, a real association is hard to tell from a change of sequencing depth, "
-            f"so the samples count for as few as {precision.sizes.min():.0f}. More features would help."
+            f"so the samples count for as few as {fewest:.0f}. More features would help."
         )
-    if scores.hidden is not None and len(scores.values) < const.LEAST_FACTOR_TAXA:
+    if len(errors.extra) <= const.FEW_TAXA:
         notes.append(
-            f"Among fewer than {const.LEAST_FACTOR_TAXA} features, an undeclared gradient or batch cannot be "
+            f"Among {const.FEW_TAXA} features or fewer, an undeclared gradient or batch cannot be "
             "told from a network. Name any that you know of in `covariates`."
         )
-    if silent := np.count_nonzero(~scores.values.any(axis=1)):
+    if silent := np.count_nonzero(~errors.varying()) - len(precision.copies):
         notes.append(
             f"{silent:,} feature(s) can have no edges: the covariates or the sequencing depth explain all "
             "of their variation."

@@ -41,6 +41,13 @@ class Edges:
             self, attributes={name: values[pairs] for name, values in self.attributes.items()}, **arrays
         )
 
+    def renumbered(self, features: np.ndarray) -> "Edges":
+        """Return the pairs in order, with each feature j under the number `features[j]`."""
+        source, target = np.sort([features[self.source], features[self.target]], axis=0)
+        nodes = {name: values[np.argsort(features)] for name, values in self.node_attributes.items()}
+        edges = replace(self, source=source, target=target, node_attributes=nodes)
+        return edges.take(np.argsort(edges.keys(len(features)), kind="stable"))
+
     def matrix(self, values: np.ndarray | None, n_features: int, fill: float) -> np.ndarray:
         """Lay out one value a pair as a square matrix. It is all NaN if the method gives no `values`."""
         matrix = np.full((n_features, n_features), np.nan if values is None else fill, dtype=float)

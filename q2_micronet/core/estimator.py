@@ -191,6 +191,17 @@ class MicroNet:
             table.require_counts(self.method)
         estimate = import_module(f"q2_micronet.{method.module}").estimate
         edges = estimate(study if method.takes_study else table, pool=pool, **self.arguments())
+        return self._checked(edges, study)
+
+    def estimate_both(self, study: Study, pool: "Workers") -> tuple[Edges, Edges]:
+        """Return the direct and the associated pairs, from one fit."""
+        from q2_micronet.core.adaptive import Fit
+
+        replace(self, edges="associated").check()
+        fit = Fit(study, pool, **{name: value for name, value in self.arguments().items() if name != "edges"})
+        return self._checked(fit.direct(), study), self._checked(fit.associated(), study)
+
+    def _checked(self, edges: Edges, study: Study) -> Edges:
         if edges.selected.sum() > MAX_EDGES:
             raise InputError(
                 f"The {self.method!r} method selects {edges.selected.sum():,} edges, and the limit is "

@@ -39,12 +39,17 @@ def effect_to_noise(samples: Any) -> Any:
     return const.LEAST_EFFECT + const.EFFECT_VARIANCE * samples
 
 
+def nominees(p: int) -> int:
+    """Return how many partners each of `p` features is tried with. A small table can afford more."""
+    return min(max(const.NOMINEES, const.LEAST_NOMINATIONS // p), p - 1)
+
+
 def regress(correlation: np.ndarray, sizes: np.ndarray, pool: Workers, count: int = 0) -> Regressions:
     """Fit each row, whose evidence counts for `sizes` samples, and nominate twice `count` partners."""
     p = len(correlation)
     neighbors = np.zeros((p, _MOST_NEIGHBORS), dtype=np.int64)
     coefficients, residual, ridge = np.zeros((p, _MOST_NEIGHBORS)), np.ones(p), 1 / effect_to_noise(sizes)
-    nominees = np.empty((p, 2 * count), dtype=np.int64)
+    chosen = np.empty((p, 2 * count), dtype=np.int64)
     # The evidence in nats that the best of p unrelated taxa seldom reaches.
     threshold = math.log(p) + 2
 
@@ -52,12 +57,12 @@ def regress(correlation: np.ndarray, sizes: np.ndarray, pool: Workers, count: in
         out = (neighbors[rows], coefficients[rows], residual[rows])
         partial = _select_forward(correlation, np.arange(p)[rows], sizes[rows], ridge[rows], threshold, *out)
         if count:
-            nominees[rows] = np.hstack(
+            chosen[rows] = np.hstack(
                 [strongest(values, rows.start, count) for values in (correlation[rows], partial)]
             )
 
     pool.map(fit, blocks(p, 64), "Precision matrix, blocks of features")
-    return Regressions(neighbors, coefficients, residual, nominees)
+    return Regressions(neighbors, coefficients, residual, chosen)
 
 
 def regress_on_candidates(
@@ -80,6 +85,7 @@ def regress_on_candidates(
     degree = np.count_nonzero(coefficients, axis=1).max()
     terms = np.column_stack([rows, np.tile(kept, (len(rows), 1)), neighbors[:, :degree]])
     used = np.ones(terms.shape, dtype=bool)
+    used[:, 1:] = terms[:, 1:] != rows[:, None]
     used[:, 1 + len(kept) :] = ((coefficients != 0) & ~np.isin(neighbors, kept))[:, :degree]
     among = correlation[terms[:, :, None], terms[:, None, :]] * (used[:, :, None] & used[:, None, :])
     inverse = np.linalg.inv(among + 1e-3 * np.eye(terms.shape[1]))

@@ -6,38 +6,37 @@ from q2_micronet.core.runtime import Workers, blocks
 from q2_micronet.core.study import Study
 
 _WITHIN = np.array(["", "", "", "genus", "species"])
-_KINSHIPS = 4
+KINSHIPS = 4
 
 
 class PairClasses:
     """Sorts pairs into classes, each of which is linked at a rate of its own.
 
-    A class is a pair of tables and the deepest rank that the two features share; the edges of a prior
-    network are one more. Both arguments of a method are arrays of features, and may be broadcast.
+    A family is a pair of tables, or a variable and a table, and has a false discovery rate of its own.
+    A class is a family and the deepest rank that the two features share; the edges of a prior network are
+    one more. Both arguments of a method are arrays of features, and may be broadcast.
     """
 
     def __init__(self, study: Study) -> None:
-        self._study, self._p = study, study.shape()[0]
-        self._table = study.per_feature(range(len(study.tables))).astype(np.int32)
-        self._column = np.unique(
-            np.concatenate(
-                [
-                    [f"{t.name}:{c}" for c in t.attributes["column"]]
-                    if "column" in t.attributes
-                    else [""] * t.values.shape[0]
-                    for t in study.tables
-                ]
-            ),
-            return_inverse=True,
-        )[1] * (study.per_feature([t.scale for t in study.tables]) == "variable")
+        self._study, self._p, self._tables = study, study.shape()[0], len(study.tables)
+        # Each feature's table or, after all tables, the column of the metadata that it is a level of.
+        self._source = study.per_feature(range(self._tables)).astype(np.int32)
+        columns = [column for t in study.tables if t.scale == "variable" for column in t.attributes["column"]]
+        self._source[study.variables()] = self._tables + np.unique(columns, return_inverse=True)[1]
         self.prior = np.empty((0, 3), dtype=np.int64) if study.prior is None else study.prior
-        self.count = len(study.tables) ** 2 * _KINSHIPS + 1
+        self.count = (int(self._source.max()) + 1) * (self._tables + 1) * KINSHIPS + 1
+
+    def families(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Return each pair's family. All pairs of two variables are one."""
+        low, high = (
+            np.minimum(self._source[first], self._source[second]),
+            np.maximum(self._source[first], self._source[second]),
+        )
+        return np.where(low < self._tables, high * (self._tables + 1) + low, self._tables)
 
     def classes(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Return each pair's class, apart from any prior network."""
-        tables = self._table[first], self._table[second]
-        both = np.minimum(*tables) * len(self._study.tables) + np.maximum(*tables)
-        return both * _KINSHIPS + np.minimum(self._depth(first, second), _KINSHIPS - 1)
+        return self.families(first, second) * KINSHIPS + np.minimum(self._depth(first, second), KINSHIPS - 1)
 
     def prior_signs(self, pairs: np.ndarray) -> np.ndarray:
         """Return the sign of each of the sorted `pairs` (edges, 2) in the prior network, or 0."""
@@ -68,7 +67,7 @@ class PairClasses:
 
     def exclusive(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Say which pairs are levels of one variable, and so opposed by their making."""
-        return (self._column[first] == self._column[second]) & (self._column[first] > 0)
+        return (self._source[first] == self._source[second]) & (self._source[first] >= self._tables)
 
     def _depth(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         depth = np.zeros(np.broadcast_shapes(first.shape, second.shape), dtype=np.int8)

@@ -25,6 +25,7 @@ _BATCH_SIZE = (
     Count,
     "How many make one job, which --parallel may run beside others. The result is the same.",
 )
+_WITHOUT_COHORTS = {name: entry for name, entry in inference.PARAMETERS.items() if name != "cohort_column"}
 
 
 def register(plugin: Plugin) -> None:
@@ -54,7 +55,7 @@ def _like_infer(inputs: dict[str, tuple] | None = None, **own: tuple) -> dict:
         "inputs": inference.INPUTS | {name: kind for name, (kind, _) in inputs.items()},
         "input_descriptions": inference.INPUT_DESCRIPTIONS
         | {name: text for name, (_, text) in inputs.items()},
-        **parameters("random_seed", "threads", **inference.PARAMETERS | own),
+        **parameters("random_seed", "threads", **_WITHOUT_COHORTS | own),
     }
 
 

@@ -50,6 +50,11 @@ PARAMETERS = {
         "sampled more than once.",
     ),
     "time_column": (Str, "The metadata column, of numbers or ISO dates, that orders a subject's samples."),
+    "cohort_column": (
+        Str,
+        "The metadata column that names each sample's cohort or study. An edge is then reported only if it "
+        "can be expected in another cohort, and carries its weight in each.",
+    ),
     "edges": (
         Str % Choices(list(EDGE_TYPES)),
         "direct finds the pairs that depend on each other given all others. associated finds all pairs that "

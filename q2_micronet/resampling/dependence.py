@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from q2_micronet.core.discretize import discretize
+from q2_micronet.core.hidden import find_sample_kinds
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.study import Study
 from q2_micronet.core.study.design import Design
@@ -15,16 +15,14 @@ _LONGEST_CHAIN = 0.25
 
 def with_found_structure(study: Study, pool: Workers) -> Design:
     """Return the design in which repeated samples, batches and habitats that were found are declared."""
-    design, hidden = study.design, discretize(study, pool, find_structure=True).hidden
-    assert hidden is not None
-    kinds = hidden.factors[:, np.isin(hidden.factors, (0, 1)).all(axis=0)]
-    sizes, declared = np.bincount(hidden.groups)[hidden.groups], subjects_of(design)
+    design, (kinds, groups) = study.design, find_sample_kinds(study, pool)
+    sizes, declared = np.bincount(groups)[groups], subjects_of(design)
     # Samples that each resemble the next can chain up into most of a study, which could then not be divided.
     chained = sizes > _LONGEST_CHAIN * len(sizes)
     pieces = design.subjects
     if pieces is None:
-        pieces = stretches(hidden.groups, design.times, np.sqrt(sizes).astype(int))
-    found = np.unique(np.where(chained, -1 - pieces, hidden.groups), return_inverse=True)[1]
+        pieces = stretches(groups, design.times, np.sqrt(sizes).astype(int))
+    found = np.unique(np.where(chained, -1 - pieces, groups), return_inverse=True)[1]
     if found.max() < declared.max():
         design = replace(design, subjects=found)
     return design.given(kinds)

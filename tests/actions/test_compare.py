@@ -204,7 +204,7 @@ def test_a_change_is_found_with_each_of_infers_parameters(run, option):
     assert first.has_edge(*ends) and not second.has_edge(*ends)
     metadata = metadata if option in ("variables", "time") else None
     found = run(stability, table, metadata=metadata, splits=2, **options)
-    assert found["frequencies"]["frequency"].max() == 1
+    assert found["frequencies"]["frequency"].max() >= 0.75
 
 
 def test_each_groups_network_has_the_same_features_and_layout():

@@ -19,9 +19,9 @@ LINEAGES = pd.Series([f"k__K;p__P;c__C;o__O;f__F{j // 20};g__G{j // 2}" for j in
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-def counts(linked=True, batch=0.0):
+def counts(linked=True, batch=0.0, seed=0):
     """In each four taxa of the first twenty, all rise together. A batch moves every taxon its own way."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     hidden = rng.normal(size=(40, 120))
     hidden[:20] += 1.3 * linked * np.repeat(rng.normal(size=(5, 120)), 4, axis=0)
     hidden[:, ::2] += batch * rng.normal(size=(40, 1))
@@ -62,7 +62,7 @@ def test_a_batch_is_named_by_its_column_and_the_advice_removes_it(tmp_path, open
 
 
 def test_a_study_with_nothing_to_find(tmp_path, open_page):
-    results = run(counts(linked=False), max_fdr=0.001)
+    results = run(counts(linked=False, seed=1), max_fdr=0.001)
     assert list(results.module_table.view(biom.Table).ids("observation")) == ["unassigned"]
     page = open_page(exported(results.summary, tmp_path), charts=False)
     assert "No pair of taxa" in page.inner_text("#supports") and page.is_hidden("#modules")

@@ -17,7 +17,8 @@ def study_of():
     def make(values, covariates=None, subjects=None):
         values = np.ascontiguousarray(values, dtype=float)
         covariates = np.empty((values.shape[1], 0)) if covariates is None else covariates
-        return Study((PreparedTable(values, None, None, None, ()),), Design(covariates, subjects))
+        table = PreparedTable(values, *map(np.arange, values.shape), values.sum(axis=0), ())
+        return Study((table,), Design(covariates, subjects))
 
     return make
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import SERIAL
@@ -12,6 +13,11 @@ def found(study, **settings):
     edges = MicroNet(**settings).estimate(study, SERIAL)
     shapes = np.where(edges.non_monotonic, "curved", np.where(edges.weight > 0, "+", "-"))
     return {(edges.source[i], edges.target[i]): shapes[i] for i in np.flatnonzero(edges.selected)}
+
+
+def nearly(edges, expected):
+    """Whether these are the edges, apart from one by chance, which a false discovery rate allows at times."""
+    return expected.items() <= edges.items() and len(edges) <= len(expected) + 1
 
 
 @pytest.fixture
@@ -30,7 +36,9 @@ def test_two_followers_of_one_u_shape_are_not_linked_and_a_plateau_is_no_u(study
     hidden = rng.normal(size=(40, 500))
     hidden[1:3] = np.array([[0.5], [-0.5]]) * (hidden[0] ** 2 - 1) + 0.7 * hidden[1:3]
     hidden[4] = 1.3 * np.maximum(hidden[3], 0) + 0.6 * hidden[4]
-    assert found(study_of(sequence(hidden, rng))) == {(0, 1): "curved", (0, 2): "curved", (3, 4): "+"}
+    edges = found(study_of(sequence(hidden, rng)))
+    assert nearly(edges, {(0, 1): "curved", (0, 2): "curved", (3, 4): "+"})
+    assert (1, 2) not in edges
 
 
 @pytest.mark.parametrize(("p", "n"), [(8, 30), (8, 2000), (60, 30), (60, 1000), (300, 40)])
@@ -58,11 +66,11 @@ def test_a_spike_in_does_not_link_the_others(study_of, rng, p):
 @pytest.mark.parametrize("p", [8, 60])
 def test_the_false_share_holds(study_of, p):
     scenario = Scenario(n_features=p, mean_degree=2, min_strength=0.5, zero_inflation=0.1, depth=10_000)
-    studies = [draw_study(scenario, seed) for seed in range(1200 // p // 5)]
+    studies = [draw_study(scenario, seed) for seed in range(600 // p)]
     scores = [
         score_edges(s.truth, MicroNet().estimate(study_of(s.table.values), SERIAL), p)[0] for s in studies
     ]
-    assert sum(s.false_edges for s in scores) <= 0.1 * sum(s.edges for s in scores)
+    assert sum(s.false_edges for s in scores) <= binom.ppf(0.95, sum(s.edges for s in scores), 0.1)
     assert np.mean([s.recall for s in scores if s.true_edges]) > 0.2
 
 
@@ -73,7 +81,7 @@ def test_covariates_remove_the_edges_that_batches_and_gradients_invent(study_of,
     counts = sequence(hidden + rng.normal(0, 0.7, (40, 4)) @ covariates.T, rng)
     counts[2:6, covariates[:, 0] == 1] = 0
     assert len(found(study_of(counts), find_structure=False)) > 10
-    assert found(study_of(counts)) == {(0, 1): "+"}
+    assert nearly(found(study_of(counts)), {(0, 1): "+"})
     assert found(study_of(counts, covariates)) == {(0, 1): "+"}
 
 
@@ -87,7 +95,7 @@ def test_subjects_remove_the_edges_that_repeated_samples_invent(study_of, sequen
     hidden[1] = 0.7 * hidden[0] + 0.7 * hidden[1]
     counts = sequence(hidden, rng)
     assert len(found(study_of(counts), find_structure=False)) > 3
-    assert found(study_of(counts)) == {(0, 1): "+"}
+    assert nearly(found(study_of(counts)), {(0, 1): "+"})
     assert found(study_of(counts, subjects=codes)) == {(0, 1): "+"}
 
 

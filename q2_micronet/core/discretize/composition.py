@@ -29,20 +29,20 @@ class Composition:
         """
         return cls(member, np.minimum(2 * reliability + const.FEW_TAXA / member.sum(axis=0), 1))
 
-    def part(self, rows: np.ndarray) -> "Composition":
-        """Return the composition of some of the features."""
-        tables = self.member[rows].any(axis=0)
-        return Composition(self.member[rows][:, tables], self.removed[tables])
+    def along(self, slopes: np.ndarray) -> "Directions":
+        """Return the directions, given each standardized score's response to its size factor."""
+        capped = self._capped(slopes)
+        return Directions(capped / np.linalg.norm(capped, axis=0), self.removed)
 
-    def along(self, slopes: np.ndarray, loadings: np.ndarray) -> "Directions":
-        """Return the directions, given each standardized score's response to the size and hidden factors."""
-        caps = np.array([const.STEEPEST * max(np.median(slopes[rows]), 1e-3) for rows in self.member.T])
-        capped = self.member * np.clip(slopes[:, None], 1e-4, caps)
+    def shrinkage(self, slopes: np.ndarray) -> np.ndarray:
+        """Return 1 for most features, and less for one so steady that it shows the size factor's error."""
+        capped = self._capped(slopes)
         error = np.sqrt(np.maximum(self.removed, const.LEAST_SIZE_ERROR)) / np.linalg.norm(capped, axis=0)
-        excess = (slopes - capped.sum(axis=1)) * (self.member @ error)
-        basis = orthonormal_in_order(np.column_stack([capped, loadings]))
-        removed = np.append(self.removed, np.ones(loadings.shape[1]))
-        return Directions(basis, removed, np.clip(1 - excess, 0, 1))
+        return np.clip(1 - (slopes - capped.sum(axis=1)) * (self.member @ error), 0, 1)
+
+    def _capped(self, slopes: np.ndarray) -> np.ndarray:
+        caps = np.array([const.STEEPEST * max(np.median(slopes[rows]), 1e-3) for rows in self.member.T])
+        return self.member * np.clip(slopes[:, None], 1e-4, caps)
 
 
 @dataclass(frozen=True)
@@ -51,17 +51,16 @@ class Directions:
 
     basis: np.ndarray  # (features, k), orthonormal
     removed: np.ndarray  # (k,), the share of each that is missing
-    # (features,), 1 for most. A taxon so steady that its score is partly the size factor's error has less.
-    shrinkage: np.ndarray
 
-    def remove_from(self, scores: np.ndarray) -> np.ndarray:
-        """Return `scores` (features, samples) without the directions, taking the taxa as unrelated."""
+    def remove_from(self, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return some `rows` of `scores` without the directions, taking the taxa as unrelated."""
         basis = self.basis.astype(scores.dtype)
-        return scores - np.dot(basis * self.removed.astype(scores.dtype), basis.T @ scores)
+        return scores[rows] - np.dot(basis[rows] * self.removed.astype(scores.dtype), basis.T @ scores)
 
-    def induced(self, rows: slice) -> np.ndarray:
-        """Return what `remove_from` takes off the correlations of unrelated taxa, (rows, features)."""
-        return (self.basis[rows] * self.removed) @ self.basis.T
+    def with_factors(self, loadings: np.ndarray, shares: np.ndarray) -> "Directions":
+        """Return the directions, and those of hidden factors of which these `shares` are to be removed."""
+        basis = orthonormal_in_order(np.column_stack([self.basis, loadings]))
+        return Directions(basis, np.append(self.removed, shares))
 
     def completion(self, covariance: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return L and R such that `covariance + L @ R.T` has the directions that a network implies.

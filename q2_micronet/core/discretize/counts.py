@@ -8,7 +8,7 @@ import numpy as np
 
 from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.levels import Levels
-from q2_micronet.core.discretize.scores import Readings
+from q2_micronet.core.ordering import evenly
 from q2_micronet.core.runtime import Workers, row_blocks
 from q2_micronet.core.study.design import Design
 from q2_micronet.core.study.units import read_units
@@ -16,30 +16,25 @@ from q2_micronet.core.study.units import read_units
 # The two readings of the zeros that depth does not explain: all low, and as good as all dropouts.
 _READINGS = (0.0, 0.999)
 _LONGEST_STEP = 1.0
-_SIZING_FEATURES = 1_000
 
 
 class CountModel:
-    """One table's size factors, which each `read` refines."""
+    """One table's size factors, and its taxa's responses to the covariates."""
 
     def __init__(self, values: np.ndarray, pool: Workers) -> None:
         self._values, self._pool = values, pool
         self.unit = read_units(values, pool)
         means = np.maximum(values @ (1 / self.unit), 1e-300) / len(self.unit)
         self.size = np.log((1 / means) @ values / self.unit / len(values) + 1e-3)
-        self._fitted = False  # a second reading starts nearer, and takes one round less
 
-    def read(self, design: Design, factors: np.ndarray, out: Readings) -> float:
-        """Fill in the table's rows of the readings, and return its size factors' reliability.
-
-        The covariates of `design` include the hidden `factors` (samples, k).
-        """
+    def read(self, design: Design, values: np.ndarray, mean_slopes: np.ndarray, noise: np.ndarray) -> float:
+        """Fill in the table's rows of the arrays of `Readings`, and return its size factors' reliability."""
         basis = design.basis().astype(np.float32)
         varies = basis.shape[1] > 1
         effects = np.zeros((len(self._values), basis.shape[1]), dtype=np.float32)
         tasks, scaled = row_blocks(self._values), (self.unit != 1).any()
         # Where there are no effects to fit, some of the features settle the size factors.
-        fitting = tasks if varies else tasks[:: -(-len(self._values) // _SIZING_FEATURES)]
+        fitting = tasks if varies else tasks[evenly(len(self._values), const.PILOT_FEATURES)]
 
         def levels(rows: slice, first: bool = False) -> Levels:
             counts = (self._values[rows] / self.unit if scaled else self._values[rows]).astype(np.float32)
@@ -54,7 +49,7 @@ class CountModel:
             return Levels(counts, np.where(absent, np.float32("nan"), effects[rows] @ basis.T + size))
 
         reliability = 0.0
-        for step in range(const.SIZE_ROUNDS - self._fitted):
+        for step in range(const.SIZE_ROUNDS):
 
             def improve(rows: slice, first: bool = step == 0) -> tuple[np.ndarray, ...]:
                 scores, slopes = levels(rows, first).read(const.DOUBTED_ZEROS)
@@ -70,19 +65,14 @@ class CountModel:
             parts = self._pool.map(improve, fitting, "Size factors, blocks of features")
             reliability = self._balance(parts, basis)
 
-        self._fitted = True
-
         def fill(rows: slice) -> None:
             fitted = levels(rows)
             for m, dropout_share in enumerate(_READINGS):
                 scores, slopes = fitted.read(dropout_share)
                 if not dropout_share:
-                    out.noise[rows] = fitted.noise(slopes)
-                left = scores @ basis
-                out.values[m, rows], out.slopes[m, rows] = scores - np.dot(left, basis.T), slopes.mean(axis=1)
-                out.loadings[m, rows] = (left + out.slopes[m, rows, None] * effects[rows]) @ (
-                    basis.T @ factors
-                )
+                    noise[rows] = fitted.noise(slopes)
+                values[m, rows] = scores - np.dot(scores @ basis, basis.T)
+                mean_slopes[m, rows] = slopes.mean(axis=1)
 
         self._pool.map(fill, tasks, "Scores, blocks of features")
         return reliability

@@ -10,26 +10,23 @@ import numpy as np
 from scipy.special import softmax
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.discretize.composition import Composition, Directions
+from q2_micronet.core.discretize.composition import Directions
 from q2_micronet.core.discretize.scores import Readings, blend
-from q2_micronet.core.discretize.tails import tail_factor
-from q2_micronet.core.regression import effect_to_noise, strongest
+from q2_micronet.core.ordering import evenly
+from q2_micronet.core.regression import effect_to_noise, nominees, strongest
 from q2_micronet.core.runtime import Workers, blocks, fast_kernel, kernel
+from q2_micronet.core.tails import tail_factor
 
 # The readings tried, from 0 (every zero is low) to 1 (zeros that depth does not explain are dropouts).
 _SHARES = np.linspace(0, 1, 5)
 # What the table's own mix of readings starts from: a few imagined taxa, most without dropouts.
 _PRIOR_TAXA = 4 * softmax(-3 * _SHARES)
-# Partners are sought in the first number of samples, and heard in the second.
-_SEEKING_SAMPLES, _HEARING_SAMPLES = 1_024, 2_048
-# A taxon hears its strongest partners: the first number, or in a small table the second in all.
-_PARTNERS, _LEAST_PAIRS = 16, 6_000
 
 
-def fit_shares(scores: Readings, composition: Composition, n_effective: float, pool: Workers) -> np.ndarray:
+def fit_shares(scores: Readings, pool: Workers) -> np.ndarray:
     """Return each feature's posterior mean share."""
-    stride = -(-scores.values.shape[2] // _HEARING_SAMPLES)
-    readings, samples = scores.values[:, :, ::stride], n_effective / stride
+    some = evenly(scores.values.shape[2], const.PILOT_SAMPLES)
+    readings, samples = scores.values[:, :, some], scores.freedom / some.step
     _, p, n = readings.shape
     tasks, partners = blocks(p, 128), np.empty((p, n), dtype=np.float32)
     moments = np.vstack(pool.map(lambda rows: _moments(np.ascontiguousarray(readings[:, rows])), tasks))
@@ -40,29 +37,30 @@ def fit_shares(scores: Readings, composition: Composition, n_effective: float, p
         spread = np.sqrt(np.einsum("jmk,jk->jm", powers[:, :, :3], moments[:, :3] * [1, 2, 1]) + 1e-12)
         return spread, np.einsum("jmk,jk->jm", powers, moments[:, 3:] * [1, 3, 3, 1]) / spread**3
 
-    def evidence(shares: np.ndarray, heard: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    def evidence(shares: np.ndarray, chosen: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         spread, skew = (column[:, 0].copy() for column in spread_and_skew(shares[:, None]))
-        directions = scores.directions(composition, shares, spread)
+        directions = scores.directions(shares, spread)
         _fill(partners, readings, shares, spread, directions, pool)
-        if heard is None:
-            some = np.ascontiguousarray(partners[:, :: -(-n // _SEEKING_SAMPLES)])
-            count = min(max(_PARTNERS, _LEAST_PAIRS // p), p - 1)
-            heard = np.vstack(pool.map(lambda rows: strongest(some[rows] @ some.T, rows.start, count), tasks))
+        if chosen is None:
+            count = nominees(p)
+            chosen = np.vstack(
+                pool.map(lambda rows: strongest(partners[rows] @ partners.T, rows.start, count), tasks)
+            )
 
         def of_block(rows: slice) -> np.ndarray:
-            products = _products(np.ascontiguousarray(readings[:, rows]), partners, heard[rows])
+            products = _products(np.ascontiguousarray(readings[:, rows]), partners, chosen[rows])
             basis = directions.basis
-            induced = np.einsum("jk,jck->jc", basis[rows] * directions.removed, basis[heard[rows]])
-            others = spread[heard[rows]], skew[heard[rows]]
+            induced = np.einsum("jk,jck->jc", basis[rows] * directions.removed, basis[chosen[rows]])
+            others = spread[chosen[rows]], skew[chosen[rows]]
             return _evidence(
                 products, induced, own[0][rows], own[1][rows], *others, p, samples, effect_to_noise(samples)
             )
 
-        return np.vstack(pool.map(of_block, tasks, "Kinds of zero, blocks of features")), heard
+        return np.vstack(pool.map(of_block, tasks, "Kinds of zero, blocks of features")), chosen
 
     own = spread_and_skew(np.tile(_SHARES, (p, 1)))
-    first, heard = evidence(np.full(p, const.FIRST_DROPOUT_SHARE), None)
-    return _posterior(evidence(_posterior(first) @ _SHARES, heard)[0]) @ _SHARES
+    first, chosen = evidence(np.full(p, const.FIRST_DROPOUT_SHARE), None)
+    return _posterior(evidence(_posterior(first) @ _SHARES, chosen)[0]) @ _SHARES
 
 
 def _fill(
@@ -110,12 +108,12 @@ def _moments(readings: np.ndarray) -> np.ndarray:
 
 
 @fast_kernel
-def _products(readings: np.ndarray, partners: np.ndarray, heard: np.ndarray) -> np.ndarray:
-    """Return the mean product of each of the two readings with each partner that is heard."""
-    products, n = np.empty((len(heard), heard.shape[1], 2)), partners.shape[1]
-    for j in range(len(heard)):
-        for c in range(heard.shape[1]):
-            partner, low, dropped = partners[heard[j, c]], np.float32(0), np.float32(0)
+def _products(readings: np.ndarray, partners: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """Return the mean product of each of the two readings with each chosen partner."""
+    products, n = np.empty((len(chosen), chosen.shape[1], 2)), partners.shape[1]
+    for j in range(len(chosen)):
+        for c in range(chosen.shape[1]):
+            partner, low, dropped = partners[chosen[j, c]], np.float32(0), np.float32(0)
             for i in range(n):
                 low += readings[0, j, i] * partner[i]
                 dropped += readings[1, j, i] * partner[i]
@@ -160,7 +158,7 @@ def _evidence(
                 if product > 1e200:
                     evidence[j, m] += math.log(product)
                     product = 1.0
-            # The partners that are not heard count as the unrelated ones that they nearly all are.
-            unheard = (p - 1 - count) * chance * (1 / math.sqrt(1 + effect * spread**2 / 3) - 1)
-            evidence[j, m] += math.log(product) + unheard
+            # The other taxa count as the unrelated ones that they nearly all are.
+            unrelated = (p - 1 - count) * chance * (1 / math.sqrt(1 + effect * spread**2 / 3) - 1)
+            evidence[j, m] += math.log(product) + unrelated
     return evidence

@@ -9,54 +9,50 @@ import math
 import numpy as np
 from scipy.special import ndtri
 
-from q2_micronet.core.discretize.scores import Readings
+from q2_micronet.core import constants as const
 from q2_micronet.core.runtime import Workers, kernel, row_blocks
 from q2_micronet.core.study.design import Design
 
-_EM_STEPS = 8
+
+def read_ordinal(
+    table: np.ndarray,
+    composition: bool,
+    design: Design,
+    pool: Workers,
+    values: np.ndarray,
+    slopes: np.ndarray,
+    noise: np.ndarray,
+) -> None:
+    """Fill in a table's readings, by an ordered probit. In a `composition`, samples differ in richness."""
+    bounds = np.concatenate(pool.map(lambda rows: _bounds(table[rows]), row_blocks(table)), axis=1)
+    basis = design.basis()
+    scores, fitted = _fit(bounds, basis, pool)
+    for _ in range(2 if composition else 0):
+        size = (scores + fitted).mean(axis=0)
+        size -= basis @ (basis.T @ size)
+        scores, fitted = _fit(bounds, design.given(size).basis(), pool)
+    values[:], slopes[:] = scores, composition * scores.var(axis=1)
+    noise[:] = composition * (1 - scores.var(axis=1)) / 2
 
 
-class OrdinalModel:
-    """An ordered probit for each row of `values`. In a `composition`, the samples differ in richness."""
+def _fit(bounds: np.ndarray, basis: np.ndarray, pool: Workers) -> tuple[np.ndarray, np.ndarray]:
+    """Return each cell's expected residual, and what `basis` predicts of it, in residual deviations."""
+    scores, predicted = np.empty((2, *bounds.shape[1:]), dtype=np.float32)
 
-    def __init__(self, values: np.ndarray, composition: bool, pool: Workers) -> None:
-        self._pool, self._composition = pool, composition
-        self._bounds = np.concatenate(
-            pool.map(lambda rows: _bounds(values[rows]), row_blocks(values)), axis=1
-        )
+    def fit(rows: slice) -> None:
+        lower, upper = bounds[:, rows]
+        fitted, spread = np.zeros(lower.shape), np.ones(len(lower))
+        for _ in range(const.EM_STEPS if basis.shape[1] > 1 else 1):
+            residuals, squares = _expect(lower, upper, fitted, spread)
+            change = residuals @ basis @ basis.T
+            fitted += change
+            spread = np.sqrt(np.maximum(squares - (change**2).mean(axis=1), 0.04))
+        residuals = _expect(lower, upper, fitted, spread)[0]
+        scores[rows] = (residuals - residuals @ basis @ basis.T) / spread[:, None]
+        predicted[rows] = fitted / spread[:, None]
 
-    def read(self, design: Design, factors: np.ndarray, out: Readings) -> float:
-        """Fill in the table's rows of the readings, and return its size factors' reliability."""
-        basis = design.basis()
-        scores, fitted = self._fit(basis)
-        out.slopes[:] = 0
-        for _ in range(2 if self._composition else 0):
-            size = (scores + fitted).mean(axis=0)
-            size -= basis @ (basis.T @ size)
-            scores, fitted = self._fit(design.given(size).basis())
-            out.slopes[:] = scores.var(axis=1)
-        out.values[:], out.loadings[:] = scores, scores.var(axis=1)[:, None] * (fitted @ factors)
-        out.noise[:] = self._composition * (1 - scores.var(axis=1)) / 2
-        return 1.0
-
-    def _fit(self, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each cell's expected residual, and what `basis` predicts of it, in residual deviations."""
-        scores, predicted = np.empty((2, *self._bounds.shape[1:]), dtype=np.float32)
-
-        def fit(rows: slice) -> None:
-            lower, upper = self._bounds[:, rows]
-            fitted, spread = np.zeros(lower.shape), np.ones(len(lower))
-            for _ in range(_EM_STEPS if basis.shape[1] > 1 else 1):
-                residuals, squares = _expect(lower, upper, fitted, spread)
-                change = residuals @ basis @ basis.T
-                fitted += change
-                spread = np.sqrt(np.maximum(squares - (change**2).mean(axis=1), 0.04))
-            residuals = _expect(lower, upper, fitted, spread)[0]
-            scores[rows] = (residuals - residuals @ basis @ basis.T) / spread[:, None]
-            predicted[rows] = fitted / spread[:, None]
-
-        self._pool.map(fit, row_blocks(scores))
-        return scores, predicted
+    pool.map(fit, row_blocks(scores))
+    return scores, predicted
 
 
 def _bounds(values: np.ndarray) -> np.ndarray:

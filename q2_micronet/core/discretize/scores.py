@@ -1,14 +1,27 @@
 """What the first stage passes on."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from q2_micronet.core.discretize.composition import Composition, Directions, orthonormal_in_order
+from q2_micronet.core.discretize.composition import Composition, Directions
+from q2_micronet.core.runtime import Workers, row_blocks
 
 # A feature whose scores vary less than this has none: it is absent, or the covariates fix it.
 LEAST_SPREAD = 1e-3
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Each cell's expected hidden value, given its sample's size and the declared covariates."""
+
+    values: np.ndarray  # (features, samples), float32; a row has mean square 1, or is all zero
+    dropout_shares: np.ndarray  # (features,), from 0 (zeros mean low) to 1 (they are dropouts)
+    reliability: np.ndarray  # (features,), the share of the hidden value's variance that a score recovers
+    noise: np.ndarray  # (features,), the share of a score's variance that is counting noise
+    shrinkage: np.ndarray  # (features,), of each one's correlations; see `Composition.shrinkage`
+    directions: Directions
+    freedom: int  # the samples, less one for each term of the design
 
 
 @dataclass(frozen=True)
@@ -17,67 +30,30 @@ class Readings:
 
     values: np.ndarray  # (2, features, samples), float32; their variance is the share that they recover
     slopes: np.ndarray  # (2, features), how fast a score falls as the size factor rises
-    loadings: np.ndarray  # (2, features, factors), the same for each hidden factor
     noise: np.ndarray  # (features,), the variance of a score if its sample were sequenced again
+    composition: Composition
+    freedom: int
 
-    def part(self, rows: slice | np.ndarray) -> "Readings":
-        """Return some of the features."""
-        return Readings(self.values[:, rows], self.slopes[:, rows], self.loadings[:, rows], self.noise[rows])
+    def scores(self, shares: np.ndarray, pool: Workers) -> Scores:
+        """Return the scores at each feature's share of dropouts."""
+        values = np.empty_like(self.values[0])
 
-    def directions(self, composition: Composition, shares: np.ndarray, spread: np.ndarray) -> Directions:
+        def fill(rows: slice) -> np.ndarray:
+            values[rows], spread = standardize(blend(self.values[:, rows], shares[rows]))
+            return spread
+
+        spread = np.concatenate(pool.map(fill, row_blocks(values)))
+        directions = self.directions(shares, spread)
+        shrinkage = self.composition.shrinkage(blend(self.slopes, shares) / spread)
+        values[shrinkage == 0] = 0
+        reliability, noise = np.where(np.isfinite(spread), spread**2, 0), self.noise / spread**2
+        return Scores(
+            values, shares, reliability.clip(0, 1), noise.clip(0, 1), shrinkage, directions, self.freedom
+        )
+
+    def directions(self, shares: np.ndarray, spread: np.ndarray) -> Directions:
         """Return the missing directions of the scores blended by `shares` and divided by `spread`."""
-        return composition.along(
-            blend(self.slopes, shares) / spread, blend(self.loadings, shares) / spread[:, None]
-        )
-
-
-@dataclass(frozen=True)
-class Hidden:
-    """What the samples have in common that nobody declared."""
-
-    factors: np.ndarray  # (samples, k); 0 and 1 for a separate kind of sample, else standardized
-    loadings: np.ndarray  # (features, k), each feature's correlation with each factor
-    groups: np.ndarray  # (samples,), 0, 1, ...; samples of one group are not independent
-
-
-@dataclass(frozen=True)
-class Scores:
-    """Each cell's expected hidden value, and what the correlations of these are worth."""
-
-    values: np.ndarray  # (features, samples), float32; a row has mean square 1, or is all zero
-    dropout_shares: np.ndarray  # (features,), from 0 (zeros mean low) to 1 (they are dropouts)
-    reliability: np.ndarray  # (features,), the share of the hidden value's variance that a score recovers
-    directions: Directions
-    freedom: int  # the samples, less one for each term of the design
-    effective_samples: float  # independent samples that would give correlations as precise
-    dependence: float  # from 0 for independent samples to 1 for plainly dependent ones
-    # Matrices (features, any). The product of two features' rows in one of them is how many times noisier
-    # than usual their correlation is, because they vary in the same subjects, habitats or samples.
-    overlaps: tuple[np.ndarray, ...] = ()
-    # The scores given only the declared covariates, with dependent samples as they are, if those differ.
-    marginal: "Scores | None" = None
-    hidden: Hidden | None = None  # None if no structure was sought
-
-    def noise(self, product: Callable[[np.ndarray], np.ndarray]) -> np.ndarray | float:
-        """Return how many times noisier some pairs' correlations are than `effective_samples` says.
-
-        `product` multiplies those pairs' rows of a matrix of `overlaps`.
-        """
-        if not self.overlaps:
-            return 1.0
-        some = slice(None, None, -(-len(self.values) // 64))
-        usual = np.max([overlap[some] @ overlap[some].T for overlap in self.overlaps], axis=0).clip(1)
-        counted = min(self.freedom / self.effective_samples, usual[np.triu_indices(len(usual), 1)].mean())
-        return np.max([product(overlap) for overlap in self.overlaps], axis=0).clip(1) / counted
-
-    def without(self, features: np.ndarray) -> "Scores":
-        """Return the scores with some features silenced."""
-        values, basis = self.values.copy(), self.directions.basis.copy()
-        values[features] = 0
-        basis[features] *= 1e-4
-        return replace(
-            self, values=values, directions=replace(self.directions, basis=orthonormal_in_order(basis))
-        )
+        return self.composition.along(blend(self.slopes, shares) / spread)
 
 
 def blend(readings: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ def estimate(study: Study, pool: Workers, max_fdr: float, rng: np.random.Generat
 
     kept = np.isfinite(drivers.log_odds) & (drivers.weight != 0)
     score, weight = drivers.log_odds[kept], drivers.weight[kept]
-    q_value = np.maximum(q_values(score), const.LEAST_LOCAL_FDR_SHARE * expit(-score))
+    q_value = np.maximum(q_values(score, np.zeros(len(score))), const.LEAST_LOCAL_FDR_SHARE * expit(-score))
     return Edges(
         source=drivers.columns[kept],
         target=followers[np.nonzero(kept)[0]],

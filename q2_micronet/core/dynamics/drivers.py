@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from q2_micronet.core.constants import UNSUPPORTED_CHI2, UNSUPPORTED_DISCOUNT
 from q2_micronet.core.dynamics import constants as const
 from q2_micronet.core.dynamics.chance import ChanceLinks
 from q2_micronet.core.dynamics.transitions import Transitions
@@ -51,7 +50,7 @@ def find_drivers(
     correlation, past = np.eye(len(rows) + len(used), dtype=np.float32), data.past[:, used]
     correlation[: len(rows), len(rows) :] = cross[:, used]
     correlation[len(rows) :, len(rows) :] = past.T @ past / n
-    search = plan_search(correlation, np.full(len(correlation), 2.0 * n), pairs)
+    search = plan_search(correlation, 2.0 * n, pairs, np.full(len(pairs), 2.0 * n))
 
     def weights(present: np.ndarray) -> np.ndarray:
         return 2 * partial_correlations(search, present.ravel()).reshape(columns.shape)
@@ -59,14 +58,7 @@ def find_drivers(
     own, other = columns == followers[:, None], (columns != followers[:, None]) & (columns < p)
     chance = ChanceLinks(data, followers, np.where(other, columns, 0), weights(own))
 
-    def log_factors(weight: np.ndarray) -> np.ndarray:
-        # The search discounts what shows only given other neighbors, which a shared follower can feign on one
-        # day. The past holds no such followers, and drivers that move together do mask each other.
-        plain = np.maximum(cross[rows, columns] * np.sign(weight), 0)
-        masked = np.maximum(-n * (np.log1p(-(weight**2)) + plain**2) - UNSUPPORTED_CHI2, 0)
-        return chance.log_factors(weight) + UNSUPPORTED_DISCOUNT * masked / 2 / (1 + 1 / search.effect[0])
-
-    first = np.where(other, log_factors(weights(own)), 0).clip(-_HOPELESS, _CERTAIN)
+    first = np.where(other, chance.log_factors(weights(own)), 0).clip(-_HOPELESS, _CERTAIN)
 
     # Each class of pairs has a rate of its own; so have the own pasts, and each component.
     classes = relations.classes(followers[:, None], np.arange(p))
@@ -79,9 +71,9 @@ def find_drivers(
         totals + np.minimum(p, totals / 4 + 4),
         np.exp(np.where(own, _CERTAIN, first)).ravel(),
     )
-    log_odds = anneal([search], prior, schedule, rng, SERIAL).reshape(columns.shape)
+    log_odds = anneal(search, 1, prior, schedule, rng, SERIAL).reshape(columns.shape)
     weight = weights(log_odds > 0)
-    log_odds = np.where(other, log_odds + log_factors(weight) - first, -np.inf)
+    log_odds = np.where(other, log_odds + chance.log_factors(weight) - first, -np.inf)
     return Drivers(columns, log_odds + chance.echoes(weight, log_odds), weight)
 
 

@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from q2_micronet.core.constants import LEAST_HEIGHT
 from q2_micronet.core.discretize import discretize
-from q2_micronet.core.discretize.factors import strong_components
 from q2_micronet.core.discretize.scores import LEAST_SPREAD, standardize
 from q2_micronet.core.dynamics import constants as const
 from q2_micronet.core.dynamics.own_past import Filters
@@ -15,6 +13,7 @@ from q2_micronet.core.dynamics.visits import Visits
 from q2_micronet.core.dynamics.waves import find_waves, wave_terms
 from q2_micronet.core.regression import effect_to_noise, regress
 from q2_micronet.core.runtime import Workers
+from q2_micronet.core.structure.spectrum import strong_components
 from q2_micronet.core.study import Study
 from q2_micronet.core.study.design import orthonormal
 from q2_micronet.errors import InputError
@@ -89,8 +88,10 @@ def read_transitions(study: Study, visits: Visits, pool: Workers) -> Transitions
     )
 
     community = straight[:, ~given]
-    components = strong_components(community.T, len(later) * (1 - kept**2) / (1 + kept**2))
-    loadings = components.vectors[:, components.heights > LEAST_HEIGHT]
+    vectors, strengths = strong_components(
+        community.T @ community / len(later), len(later) * (1 - kept**2) / (1 + kept**2), 24
+    )
+    loadings = vectors[:, strengths > 2.2]
     # A hidden cause, which competes with the single drivers, shows in the community's state and last move.
     causes = _unit(
         np.hstack([community @ loadings, (own.surprises[later - 1][:, ~given] * reach) @ loadings])

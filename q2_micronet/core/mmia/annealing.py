@@ -32,13 +32,11 @@ class _Chain:
 
 
 def anneal(
-    searches: list[Search], prior: EdgePrior, schedule: Schedule, rng: np.random.Generator, pool: Workers
+    search: Search, count: int, prior: EdgePrior, schedule: Schedule, rng: np.random.Generator, pool: Workers
 ) -> np.ndarray:
-    """Return each candidate's log odds, from a chain of `schedule.sweeps` sweeps for each search."""
-    seeds = rng.integers(2**63, size=len(searches))
-    chains = pool.map(
-        lambda k: _Chain(searches[k], prior, np.random.default_rng(seeds[k])), range(len(seeds))
-    )
+    """Return each candidate's log odds, from `count` chains of `schedule.sweeps` sweeps."""
+    seeds = rng.integers(2**63, size=count)
+    chains = pool.map(lambda k: _Chain(search, prior, np.random.default_rng(seeds[k])), range(len(seeds)))
     everything = np.arange(len(prior.kinds))
 
     def odds() -> np.ndarray:
@@ -55,9 +53,9 @@ def anneal(
         advance(np.append(everything, np.tile(likely, sweeps - 1)), np.ones(1), afresh)
 
     # Heat only weakens evidence, so a pair that is unlikely on its own stays out until the chains are cool.
-    alone = searches[0].marginal() ** 2 * searches[0].sizes[searches[0].pairs[:, 0]]
+    alone = search.marginal() ** 2 * search.samples
     cooling = np.array([temperature for temperature, _ in schedule])
-    strong = np.flatnonzero(alone > 2 * np.log(len(searches[0].sizes)))
+    strong = np.flatnonzero(alone > 2 * np.log(len(search.correlation)))
     for steps in blocks(len(cooling), _ROUND):
         advance(strong, cooling[steps], afresh=True)
     advance(everything, np.ones(1), afresh=True)

@@ -13,18 +13,17 @@ from q2_micronet.core import constants as const
 from q2_micronet.core.regression import effect_to_noise
 from q2_micronet.core.runtime import lean_kernel
 
-_MOST_NEIGHBORS, _WEAK_NEIGHBORS = 256, 12
+MOST_NEIGHBORS = 256
 
 
 class Search(NamedTuple):
     """What is fixed during a search. A slot is one end of a candidate edge."""
 
     correlation: np.ndarray  # (features, features)
-    sizes: np.ndarray  # (features,), the samples that each taxon's evidence counts for
-    effect: np.ndarray  # (features,), the scale of the prior on an edge, in squared standard errors
-    ridge: np.ndarray  # (features,)
+    ridge: float
     pairs: np.ndarray  # (edges, 2), of features
-    noise: np.ndarray  # (edges,), by which those samples are divided
+    samples: np.ndarray  # (edges,), the independent samples that each pair's evidence counts for
+    effect: np.ndarray  # (edges,), the scale of the prior on an edge, in squared standard errors
     slots: np.ndarray  # (edges, 2)
     first_slot: np.ndarray  # (features + 1,)
     partner: np.ndarray  # (slots,)
@@ -47,32 +46,27 @@ class Neighborhoods(NamedTuple):
     swept: np.ndarray  # for each taxon, a row over its slots for each neighbor, and one to work in
 
 
-def plan_search(
-    correlation: np.ndarray, sizes: np.ndarray, pairs: np.ndarray, noise: np.ndarray | float = 1.0
-) -> Search:
-    """Lay out the slots of the candidate `pairs`."""
-    order = np.argsort(pairs.ravel().astype(np.min_scalar_type(len(sizes))), kind="stable")
+def plan_search(correlation: np.ndarray, typical: float, pairs: np.ndarray, samples: np.ndarray) -> Search:
+    """Lay out the slots of the candidate `pairs`, worth `samples` each where most are worth `typical`."""
+    p = len(correlation)
+    order = np.argsort(pairs.ravel().astype(np.min_scalar_type(p)), kind="stable")
     slots = np.empty_like(order)
     slots[order] = np.arange(len(order))
-    widths = np.bincount(pairs.ravel(), minlength=len(sizes))
-    capacity = np.minimum(widths, np.clip(sizes // 3, 3, _MOST_NEIGHBORS).astype(np.int64))
-    # The room for a taxon's neighbors is most of a chain's memory, and few need all of it.
-    strong = correlation[pairs[:, 0], pairs[:, 1]] ** 2 * sizes[pairs[:, 0]] > 2 * math.log(len(sizes))
-    capacity = np.minimum(
-        capacity, _WEAK_NEIGHBORS + np.bincount(pairs[strong].ravel(), minlength=len(sizes))
-    )
+    widths = np.bincount(pairs.ravel(), minlength=p)
+    # The room for a taxon's neighbors is most of a chain's memory, and few need much of it.
+    strong = correlation[pairs[:, 0], pairs[:, 1]] ** 2 * samples > 2 * math.log(p)
+    capacity = np.minimum(widths, 12 + np.bincount(pairs[strong].ravel(), minlength=p))
+    capacity = np.minimum(capacity, min(max(int(typical) // 3, 3), MOST_NEIGHBORS))
     first_slot, first_cell = (np.append(0, np.cumsum(count)) for count in (widths, widths * (capacity + 1)))
-    partner = pairs[:, ::-1].ravel()[order].astype(np.uint32)
     return Search(
         correlation,
-        sizes,
-        const.MOMENT_SCALE * effect_to_noise(sizes),
-        const.SEARCH_RIDGE / effect_to_noise(sizes),
+        const.SEARCH_RIDGE / effect_to_noise(typical),
         pairs,
-        np.ones(len(pairs)) * noise,
+        samples,
+        const.MOMENT_SCALE * effect_to_noise(samples),
         slots.reshape(-1, 2),
         first_slot,
-        partner,
+        pairs[:, ::-1].ravel()[order].astype(np.uint32),
         capacity,
         first_cell,
     )
@@ -80,12 +74,12 @@ def plan_search(
 
 def empty_graph(search: Search) -> Neighborhoods:
     """Return the state without edges."""
-    p = len(search.sizes)
+    p = len(search.correlation)
     owner = np.repeat(np.arange(p), np.diff(search.first_slot))
     return Neighborhoods(
         degree=np.zeros(p, dtype=np.int64),
         residual=np.ones(p),
-        pivot=1 + search.ridge[owner],
+        pivot=np.full(len(owner), 1 + search.ridge),
         cross=search.correlation[owner, search.partner].astype(float),
         neighbors=np.zeros(len(owner), dtype=np.int64),
         swept=np.empty(search.first_cell[-1]),
@@ -133,12 +127,8 @@ def bayes_factor(search: Search, state: Neighborhoods, edge: int, temperature: f
         or min(left_j, left_k) < 1e-9
     ):
         return 0.0
-    size = min(search.sizes[j], search.sizes[k]) / search.noise[edge]
+    size, g = search.samples[edge], search.effect[edge]
     chi2 = size * abs(math.log(left_j * left_k)) / (2 * temperature)
-    # A link that shows only once others are held fixed is more often an artefact of holding them.
-    along = max(search.correlation[j, k] * math.copysign(1.0, state.cross[a]), 0.0)
-    chi2 -= const.UNSUPPORTED_DISCOUNT * max(chi2 - size * along**2 - const.UNSUPPORTED_CHI2, 0.0)
-    g = max(min(search.effect[j], search.effect[k]) / search.noise[edge], 2.0)
     shrunk = chi2 * g / (1 + g)
     return (1 + shrunk) / ((1 + g) * math.sqrt(1 + g)) * math.exp(min(shrunk / 2, 500.0))
 

@@ -4,13 +4,16 @@ import numpy as np
 from scipy.special import expit, logit
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.edges import Edges, cut_for
+from q2_micronet.core.edges import DEFAULT_FDR, Edges, cut_for
 from q2_micronet.core.precision import Precision
+from q2_micronet.core.relations import PairClasses
 
 
-def select_edges(precision: Precision, log_odds: np.ndarray, weight: np.ndarray, max_fdr: float) -> Edges:
+def select_edges(
+    precision: Precision, relations: PairClasses, log_odds: np.ndarray, weight: np.ndarray, max_fdr: float
+) -> Edges:
     """Merge the straight associations, the U-shaped ones and the copies into one list of pairs."""
-    curves, p = precision.curves, len(precision.sizes)
+    curves, p = precision.curves, len(precision.correlation)
     bent, copies = np.sort([curves.follower, curves.driver], axis=0).T, np.sort(precision.copies, axis=1)
     keys, place = np.unique(np.vstack([precision.candidates, bent, copies]) @ [p, 1], return_inverse=True)
     of_line, of_curve, of_copy = np.split(place, np.cumsum([len(weight), len(bent)]))
@@ -33,7 +36,7 @@ def select_edges(precision: Precision, log_odds: np.ndarray, weight: np.ndarray,
     turns = curve**2 * (1 - line**2) > line**2
     # Copies are no findings, and so must not buy room for doubtful edges.
     is_copy, q_value = np.isin(np.arange(len(keys)), of_copy), np.zeros(len(keys))
-    q_value[~is_copy] = q_values(score[~is_copy])
+    q_value[~is_copy] = q_values(score[~is_copy], relations.families(*np.divmod(keys[~is_copy], p)))
     return Edges(
         *np.divmod(keys, p),
         weight=np.where(turns, np.sign(curve) * np.sqrt(shared), line),
@@ -51,10 +54,14 @@ def select_edges(precision: Precision, log_odds: np.ndarray, weight: np.ndarray,
     )
 
 
-def q_values(log_odds: np.ndarray) -> np.ndarray:
-    """Return, for each edge, the expected false share of the edges that are at least as probable."""
-    order, rates = np.argsort(-log_odds), np.empty(len(log_odds))
-    against = -log_odds[order]
-    means = np.cumsum(expit(against)) / np.arange(1, len(against) + 1)
-    rates[order] = means[np.searchsorted(against, against, side="right") - 1]
-    return rates
+def q_values(log_odds: np.ndarray, families: np.ndarray) -> np.ndarray:
+    """Return, for each edge, the expected false share of the edges of its family that are as probable.
+
+    Sure edges must not buy room for one that is more likely false than true: it fails the default cut.
+    """
+    order, rates = np.lexsort([-log_odds, families]), np.empty(len(log_odds))
+    for family in np.split(order, np.flatnonzero(np.diff(families[order])) + 1):
+        against = -log_odds[family]
+        means = np.cumsum(expit(against)) / np.arange(1, len(against) + 1)
+        rates[family] = means[np.searchsorted(against, against, side="right") - 1]
+    return np.maximum(rates, 2 * DEFAULT_FDR * expit(-log_odds))

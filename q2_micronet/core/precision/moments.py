@@ -1,103 +1,194 @@
-"""All that the later stages need of the samples, gathered block by block.
+"""All that the later stages need of the samples, gathered part by part.
 
-A study of very many samples is scored in blocks, each as a study of its own, and their covariances are
-pooled. Memory then follows the counts that are not zero and the square of the features.
+Each cohort, and each block of a study of very many samples, is scored as a study of its own, and their
+correlations are pooled. Memory then follows the counts that are not zero and the square of the features.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import block_diag
 
-from q2_micronet.core.discretize import Hidden, Scores, discretize
+from q2_micronet.core import constants as const
+from q2_micronet.core.discretize import Scores, read_study
+from q2_micronet.core.discretize.composition import Directions, orthonormal_in_order
+from q2_micronet.core.discretize.dropout import fit_shares
+from q2_micronet.core.discretize.scores import standardize
+from q2_micronet.core.ordering import evenly
 from q2_micronet.core.precision.correlations import cross_products
+from q2_micronet.core.precision.errors import Errors, measure_errors
 from q2_micronet.core.runtime import Workers, progress
+from q2_micronet.core.structure import Structure, find_structure, without
 from q2_micronet.core.study import Study
 from q2_micronet.core.study.limits import MOST_SAMPLES_AT_ONCE
 
-_BLOCK_SAMPLES = 5_000
-# Samples with neighboring IDs often go together, so they are dealt to the blocks in runs of this many.
-_RUN = 128
+
+@dataclass(frozen=True)
+class View:
+    """The correlations of one kind of scores, and what they are worth."""
+
+    covariance: np.ndarray  # (features, features), float32, without the missing directions
+    errors: Errors
 
 
 @dataclass(frozen=True)
 class Moments:
-    """Covariances over all samples, with one block of them to stand for the rest."""
+    """The correlations of some samples, with a few of those to stand for the rest."""
 
-    study: Study  # the first block
-    scores: Scores  # its scores, with the whole study's sample sizes and hidden structure
-    covariance: np.ndarray  # (features, features), float32
-    marginal_covariance: np.ndarray  # of `scores.marginal`; the same array if there are none
+    adjusted: View  # given clusters and dependent samples
+    marginal: View  # given only what was declared, with dependent samples as they are
+    directions: Directions
+    kept: np.ndarray  # the samples that stand for the rest
+    scores: np.ndarray  # (features, kept), adjusted
+    samples: np.ndarray  # all of them, in the order of the next three
+    memberships: np.ndarray  # (samples, clusters - 1)
+    groups: np.ndarray  # (samples,), a number that dependent samples share
+    pilot: np.ndarray  # (some features, samples), given the clusters, from which to read factors
+    cluster_loadings: np.ndarray  # (features, clusters - 1), correlations
 
 
-def gather_moments(study: Study, find_structure: bool, pool: Workers) -> Moments:
-    """Run the first stage on `study`, and correlate its scores."""
+def gather_moments(study: Study, samples: np.ndarray, search: bool, pool: Workers) -> Moments:
+    """Return the moments of some of the study's `samples`."""
+    n = study.shape()[1]
+    share = 1.0 if n <= MOST_SAMPLES_AT_ONCE else MOST_SAMPLES_AT_ONCE / 2 / n
+    parts, mixture = _blocks(study, samples), None
 
-    def of(part: Study) -> Moments:
-        scores = discretize(part, pool, find_structure)
-        covariance = cross_products(scores, pool)
-        marginal = covariance if scores.marginal is None else cross_products(scores.marginal, pool)
-        return Moments(part, scores, covariance, marginal)
+    def measure(part: np.ndarray) -> Moments:
+        nonlocal mixture
+        block = study.take(part)
+        readings = read_study(block, pool)
+        first = readings.scores(np.full(len(readings.noise), const.FIRST_DROPOUT_SHARE), pool)
+        structure = find_structure(block, first, search, pool, mixture)
+        mixture, adjusted = structure.mixtures, structure.adjust(readings)
+        shares = fit_shares(adjusted, pool)
+        scores = readings.scores(shares, pool)
+        white = scores if adjusted is readings else adjusted.scores(shares, pool)
+        return _measure(block, part, scores, white, structure, share, pool)
 
-    if study.shape()[1] <= MOST_SAMPLES_AT_ONCE:
-        return of(study)
-    parts, (p, n) = _deal(study), study.shape()
-    first, sums = of(study.take(parts[0])), (_Sum(p), _Sum(p))
-    hidden = first.scores.hidden
-    loadings = np.empty((p, 0)) if hidden is None else hidden.loadings
-    factors, groups = np.empty((n, loadings.shape[1])), np.arange(n)
-    for samples in progress(parts, len(parts), "Blocks of samples"):
-        block = first if samples is parts[0] else of(study.take(samples))
-        marginal = block.scores.marginal or block.scores
-        sums[0].add(block.scores, block.covariance)
-        sums[1].add(marginal, block.marginal_covariance)
-        if block.scores.hidden is not None:
-            factors[samples] = marginal.values.T @ np.linalg.pinv(loadings).T if loadings.size else 0
-            groups[samples] = samples[block.scores.hidden.groups]
-        del block, marginal
-    # Samples that go together may have been dealt apart, so the empirical null is held to them strictly.
-    scores = replace(
-        sums[0].sized(first.scores),
-        dependence=1.0,
-        marginal=sums[1].sized(first.scores.marginal or first.scores),
-        hidden=hidden and Hidden(factors / (factors.std(axis=0) + 1e-12), loadings, groups),
+    return pooled(map(measure, progress(parts, len(parts), "Blocks of samples")), same_clusters=True)
+
+
+def pilot_features(p: int) -> slice:
+    """Return the rows of `Moments.pilot`."""
+    return evenly(p, const.PILOT_FEATURES)
+
+
+def _measure(
+    study: Study,
+    samples: np.ndarray,
+    scores: Scores,
+    white: Scores,
+    structure: Structure,
+    share: float,
+    pool: Workers,
+) -> Moments:
+    p, n = scores.values.shape
+    groups = structure.whitener.groups(study.design.subjects)
+    known = np.hstack([structure.covariates, structure.memberships, _kinds_of_sample(study, groups)])
+
+    def view(of: Scores) -> View:
+        covariance = cross_products(of.values, of.shrinkage, pool)
+        return View(covariance, measure_errors(of.values, of.freedom, structure, known))
+
+    marginal = view(scores)
+    adjusted = marginal if white is scores else view(white)
+    kept = slice(round(share * n))
+    memberships = standardize(structure.memberships.T - structure.memberships.mean(axis=0)[:, None])[0]
+    return Moments(
+        adjusted,
+        marginal,
+        white.directions,
+        samples[kept],
+        np.ascontiguousarray(white.values[:, kept]),
+        samples,
+        structure.memberships,
+        samples[groups],
+        without(scores.values[pilot_features(p)], structure.clusters),
+        scores.values @ memberships.T.astype(np.float32) / n,
     )
-    return Moments(first.study, scores, sums[0].mean(), sums[1].mean())
+
+
+def _kinds_of_sample(study: Study, groups: np.ndarray) -> np.ndarray:
+    """Return indicators (samples, any) of the largest `groups`, and of the measurements' commonest gaps."""
+    gaps = np.vstack(
+        [np.isnan(table.values) for table in study.tables if not table.composition] or [groups < 0]
+    )
+    gaps, counts = np.unique(gaps[gaps.any(axis=1)], axis=0, return_counts=True)
+    sizes = np.bincount(groups)
+    # In a smaller group, a variance says little.
+    largest = np.argsort(-sizes, kind="stable")[: min(np.sum(sizes >= 5), 64)]
+    return np.hstack([gaps[np.argsort(-counts, kind="stable")[:64]].T, groups[:, None] == largest])
+
+
+def pooled(parts: Iterable[Moments], same_clusters: bool) -> Moments:
+    """Return the moments of all the `parts`, each weighted by what its samples are worth."""
+    sums, rest = (_Sum(), _Sum()), []
+    for part in parts:
+        sums[0].add(part.adjusted)
+        sums[1].add(part.marginal)
+        rest.append(replace(part, adjusted=None, marginal=None))  # type: ignore[arg-type]
+    if len(rest) == 1:
+        return part
+    sizes = [len(part.samples) for part in rest]
+    directions = (
+        np.average([vars(part.directions)[name] for part in rest], 0, sizes) for name in ("basis", "removed")
+    )
+    memberships, loadings = [part.memberships for part in rest], [part.cluster_loadings for part in rest]
+    return Moments(
+        sums[0].mean(),
+        sums[1].mean(),
+        Directions(orthonormal_in_order(next(directions)), next(directions)),
+        np.concatenate([part.kept for part in rest]),
+        standardize(np.hstack([part.scores for part in rest]))[0],
+        np.concatenate([part.samples for part in rest]),
+        np.vstack(memberships) if same_clusters else block_diag(*memberships),
+        np.concatenate([part.groups for part in rest]),
+        np.hstack([part.pilot for part in rest]),
+        np.average(loadings, 0, sizes) if same_clusters else np.hstack(loadings),
+    )
 
 
 class _Sum:
-    """The covariances of some blocks, weighted by their effective samples."""
+    """A weighted sum of views. A feature that does not vary in one has no weight there."""
 
-    def __init__(self, p: int) -> None:
-        self._total, self._heard = np.zeros((p, p), dtype=np.float32), np.zeros(p, dtype=np.float32)
-        self._freedom, self._effective = 0, 0.0
+    def __init__(self) -> None:
+        self._first: View | None = None
+        self._total: np.ndarray | None = None
+        self._errors: list[Errors] = []
 
-    def add(self, scores: Scores, covariance: np.ndarray) -> None:
-        self._total += np.float32(scores.effective_samples) * covariance
-        self._heard += scores.effective_samples * scores.values.any(axis=1)
-        self._freedom, self._effective = (
-            self._freedom + scores.freedom,
-            self._effective + scores.effective_samples,
-        )
+    def add(self, view: View) -> None:
+        self._errors.append(view.errors)
+        if self._first is None:
+            self._first = view
+            return
+        if self._total is None:
+            self._total = np.float32(self._first.errors.samples) * self._first.covariance
+        self._total += np.float32(view.errors.samples) * view.covariance
 
-    def sized(self, scores: Scores) -> Scores:
-        return replace(scores, freedom=self._freedom, effective_samples=self._effective)
-
-    def mean(self) -> np.ndarray:
-        scale = 1 / np.sqrt(self._heard + 1e-6)
-        self._total *= scale
-        self._total *= scale[:, None]
+    def mean(self) -> View:
+        assert self._total is not None
+        parts, samples = self._errors, sum(errors.samples for errors in self._errors)
+        weights = np.array([errors.samples * errors.varying() for errors in parts], dtype=np.float32)
+        own = weights.sum(axis=0) + np.float32(1e-6)
+        self._total /= np.sqrt(own)
+        self._total /= np.sqrt(own)[:, None]
         np.fill_diagonal(self._total, 1)
-        return self._total
+        shares = (weights / own)[:, :, None]
+        spectra = [share * part.spectrum for share, part in zip(shares, parts, strict=True)]
+        overlaps = [np.sqrt(share) * part.overlap for share, part in zip(shares, parts, strict=True)]
+        skews = np.sqrt(shares[:, :, 0]) * [part.skew * np.sqrt(part.samples / samples) for part in parts]
+        errors = Errors(np.hstack(spectra), np.hstack(overlaps), skews.sum(axis=0), parts[0].extra, samples)
+        return View(self._total, errors)
 
 
-def _deal(study: Study) -> list[np.ndarray]:
-    """Return the samples of each block. A subject stays whole, unless it would fill half of one."""
-    n, subjects = study.shape()[1], study.design.subjects
-    count, place = -(-n // _BLOCK_SAMPLES), np.arange(n)
-    if subjects is not None and np.bincount(subjects).max() < _BLOCK_SAMPLES / 2:
-        sizes = np.bincount(subjects)
-        place = (np.cumsum(sizes) - sizes)[subjects]
-    elif study.design.times is not None:
-        place = np.argsort(np.argsort(study.design.times, kind="stable"))
-    block = place // _RUN % count
-    return [np.flatnonzero(block == number) for number in np.unique(block)]
+def _blocks(study: Study, samples: np.ndarray) -> list[np.ndarray]:
+    """Cut too many `samples` into blocks. A subject stays whole, and a series is cut into stretches."""
+    if len(samples) <= MOST_SAMPLES_AT_ONCE:
+        return [samples]
+    design = study.design.take(samples)
+    keys = [key for key in (design.times, design.subjects) if key is not None]
+    order = np.lexsort([np.arange(len(samples)), *keys])
+    return [
+        samples[np.sort(part)] for part in np.array_split(order, -(-2 * len(samples) // MOST_SAMPLES_AT_ONCE))
+    ]

@@ -8,6 +8,7 @@ import biom
 import numpy as np
 import pandas as pd
 
+from q2_micronet.core.study.cohorts import read_cohorts, with_cohorts
 from q2_micronet.core.study.columns import few_missing
 from q2_micronet.core.study.design import read_design
 from q2_micronet.core.study.limits import MAX_CELLS, require_size
@@ -37,6 +38,7 @@ def prepare_study(
     shared_samples_only: bool = False,
     *,
     time_column: str | None = None,
+    cohort_column: str | None = None,
     measurements: pd.DataFrame | None = None,
     variables: list[str] | None = None,
     table_names: list[str] | None = None,
@@ -48,7 +50,7 @@ def prepare_study(
     """
     names = _names(table_names, len(tables))
     covariates, variables = covariates or [], variables or []
-    if both := [name for name in variables if name in (*covariates, subject_column)]:
+    if both := [name for name in variables if name in (*covariates, subject_column, cohort_column)]:
         raise InputError(f"{name_some(both)} cannot be both a variable and adjusted for. Choose one.")
     with _naming(names[0], len(tables)):
         main = _read_table(tables[0], names[0])
@@ -65,10 +67,14 @@ def prepare_study(
                 Omission("samples", f"missing or empty in {other.name!r}", tuple(sorted(lacking)))
             )
     samples = samples.difference(*(omission.ids for omission in left_out))
-    for name in dict.fromkeys([*covariates, *filter(None, [time_column])]):
+    for name in dict.fromkeys([*covariates, *filter(None, [time_column, cohort_column])]):
         if len(missing := few_missing(metadata, name, np.array(sorted(samples), dtype=object))):
             left_out.append(Omission("samples", f"no value in column {name!r}", tuple(missing)))
             samples -= set(missing)
+    if cohort_column is not None:
+        cohorts, small = read_cohorts(metadata, cohort_column, np.array(sorted(samples), dtype=object))
+        left_out += [Omission("samples", "in too small a cohort", tuple(small.index))] * (len(small) > 0)
+        samples -= set(small.index)
 
     def prepare(table: SparseTable, among: set[str]) -> PreparedTable:
         with _naming(table.name, len(tables) + (table is not main)):
@@ -94,6 +100,8 @@ def prepare_study(
             part = replace(part, notes=(*part.notes, note))
         prepared.append(part)
     study = Study((*prepared, *asked), design)
+    if cohort_column is not None:
+        study = replace(study, design=with_cohorts(design, cohorts[taxa.sample_ids], small, study.shape()[0]))
     if len(study.tables) > 1:
         require_size(study.shape(), "A network of several tables")
     return study

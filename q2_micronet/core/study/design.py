@@ -27,6 +27,9 @@ class Design:
     notes: tuple[str, ...] = ()
     times: np.ndarray | None = None  # (samples,); dates are in days
     strata: tuple[np.ndarray, ...] = ()  # for each categorical covariate, (samples,) of 0, 1, ...
+    cohorts: np.ndarray | None = None  # (samples,), places in `cohort_names`
+    cohort_names: tuple[str, ...] = ()
+    small_cohorts: tuple[str, ...] = ()  # left out, as too small to say anything
 
     def basis(self) -> np.ndarray:
         """Return orthonormal columns that span an intercept and the covariates."""
@@ -37,7 +40,15 @@ class Design:
         subjects = None if self.subjects is None else _repeats(self.subjects[samples])
         times = None if self.times is None else self.times[samples]
         strata = tuple(pd.factorize(codes[samples])[0] for codes in self.strata)
-        return Design(self.covariates[samples], subjects, self.notes, times, strata)
+        cohorts = None if self.cohorts is None else self.cohorts[samples]
+        return replace(
+            self,
+            covariates=self.covariates[samples],
+            subjects=subjects,
+            times=times,
+            strata=strata,
+            cohorts=cohorts,
+        )
 
     def given(self, terms: np.ndarray) -> "Design":
         """Return the design with more covariates, (samples, terms)."""

@@ -10,6 +10,8 @@ MAX_COVARIATE_TERMS = 1_000
 # A study of more samples is scored in blocks, and if it also has more cells than the second, kept sparse.
 MOST_SAMPLES_AT_ONCE, MOST_DENSE_CELLS = 10_000, 50_000_000
 MAX_SAMPLES = 1_000_000
+# Each cohort's correlations are held at once: cohorts times the square of the features.
+MAX_COHORT_PAIRS = 250_000_000
 # A graph takes about 1 kB an edge to build and save.
 MAX_EDGES = 2_000_000
 MAX_FEATURES_WITH_ALL_PAIRS = 2_000

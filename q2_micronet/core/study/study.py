@@ -37,6 +37,10 @@ class Study:
         """Repeat a value of each table for each of its features."""
         return np.repeat(values, [table.values.shape[0] for table in self.tables])
 
+    def variables(self) -> np.ndarray:
+        """Return the features that are columns of the metadata."""
+        return np.flatnonzero(self.per_feature([table.scale == "variable" for table in self.tables]))
+
     def notes(self) -> tuple[str, ...]:
         """Return what a reader should know of how the input was understood."""
         return (*(note for table in self.tables for note in table.notes), *self.design.notes)

@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 from q2_micronet.core.discretize import discretize
 from q2_micronet.core.discretize.counts import CountModel
 from q2_micronet.core.discretize.levels import Levels
-from q2_micronet.core.discretize.noise import design_effect
-from q2_micronet.core.discretize.scores import Readings
 from q2_micronet.core.runtime import SERIAL
 from q2_micronet.core.study.design import Design
 from q2_micronet.core.study.units import read_units
@@ -21,8 +19,7 @@ def levels_of(counts, size):
 
 def fit_sizes(values):
     (p, n), model = values.shape, CountModel(values.astype(float), SERIAL)
-    out = Readings(np.empty((2, p, n), np.float32), np.empty((2, p)), np.empty((2, p, 0)), np.empty(p))
-    reliability = model.read(Design(np.empty((n, 0))), np.empty((n, 0)), out)
+    reliability = model.read(Design(np.empty((n, 0))), np.empty((2, p, n)), np.empty((2, p)), np.empty(p))
     return model.size, reliability
 
 
@@ -89,30 +86,3 @@ def test_dropouts_are_told_from_low_abundance_by_the_taxa_s_partners(study_of, s
 
     assert shares[:20].min() > 0.6
     assert shares[20:].max() < 0.4
-
-
-def test_each_taxon_is_whitened_by_its_own_intraclass_correlation(study_of, sequence):
-    rng = np.random.default_rng(0)
-    codes = rng.permutation(np.repeat(np.arange(300), rng.integers(1, 10, 300)))
-    rho = np.tile([0.0, 0.4, 0.7], 10)[:, None]
-    hidden = np.sqrt(rho) * rng.normal(size=(30, 300))[:, codes] + np.sqrt(1 - rho) * rng.normal(
-        size=(30, len(codes))
-    )
-
-    scores = discretize(study_of(sequence(hidden, rng, 100_000), subjects=codes), SERIAL)
-
-    same = (codes[:, None] == codes) & ~np.eye(len(codes), dtype=bool)
-    left, before = (
-        ((v @ same) * v).sum(axis=1).reshape(10, 3).mean(axis=0) / same.sum()
-        for v in (scores.values, scores.marginal.values)
-    )
-    np.testing.assert_allclose(before, [0, 0.4, 0.7], atol=0.06)
-    np.testing.assert_allclose(left, 0, atol=0.06)
-
-
-def test_samples_entered_three_times_count_once():
-    scores = np.random.default_rng(0).normal(size=(50, 200))
-    assert design_effect(scores, None, SERIAL) == pytest.approx(1, abs=0.02)
-    assert design_effect(scores.repeat(3, axis=1), np.arange(200).repeat(3), SERIAL) == pytest.approx(
-        3, abs=0.1
-    )

@@ -19,13 +19,13 @@ def all_pairs_search(p, sizes, seed):
     rng = np.random.default_rng(seed)
     correlation = np.corrcoef((np.eye(p) + rng.normal(0, 0.25, (p, p))) @ rng.normal(size=(p, 200)))
     pairs = np.column_stack(np.triu_indices(p, 1))
-    return plan_search(correlation.astype(np.float32), np.broadcast_to(sizes, p).astype(float), pairs)
+    return plan_search(correlation.astype(np.float32), np.mean(sizes), pairs, np.ones(len(pairs)) * sizes)
 
 
 def regression(search, present, j):
     """Return taxon j's residual variance and its neighbors' ridged correlations, by a direct solve."""
     neighbors = [a + b - j for a, b in search.pairs[present] if j in (a, b)]
-    block = search.correlation[np.ix_(neighbors, neighbors)] + search.ridge[j] * np.eye(len(neighbors))
+    block = search.correlation[np.ix_(neighbors, neighbors)] + search.ridge * np.eye(len(neighbors))
     cross = search.correlation[j, neighbors].astype(float)
     return 1 - cross @ np.linalg.solve(block, cross), block
 
@@ -35,18 +35,12 @@ def conditional_odds(search, prior, present, edge):
     on, off = present.copy(), present.copy()
     on[edge], off[edge] = True, False
     j, k = search.pairs[edge]
-    size, g = search.sizes[[j, k]].min(), search.effect[[j, k]].min()
+    size, g = search.samples[edge], search.effect[edge]
     chi2 = (
         size
         / 2
         * sum(np.log(regression(search, off, end)[0] / regression(search, on, end)[0]) for end in (j, k))
     )
-    neighbors = [a + b - j for a, b in search.pairs[on] if j in (a, b)]
-    slope = np.linalg.solve(regression(search, on, j)[1], search.correlation[j, neighbors])[
-        neighbors.index(k)
-    ]
-    plain = size * max(search.correlation[j, k] * np.sign(slope), 0) ** 2
-    chi2 -= const.UNSUPPORTED_DISCOUNT * max(chi2 - plain - const.UNSUPPORTED_CHI2, 0)
     effects = np.linspace(-40, 40, 801)
     density = effects**2 * np.exp(-(effects**2) / (2 * g))
     bayes = density @ np.exp(np.sqrt(chi2) * effects - effects**2 / 2) / density.sum()
@@ -59,7 +53,7 @@ def conditional_odds(search, prior, present, edge):
     )
 
 
-@pytest.mark.parametrize("sizes", [40, [30, 30, 60, 60]])
+@pytest.mark.parametrize("sizes", [40, [30, 30, 30, 60, 60, 60]])
 def test_edge_probabilities_match_the_stationary_distribution_over_all_graphs(sizes):
     search = all_pairs_search(4, sizes, seed=1)
     prior = EdgePrior((search.marginal() > 0).astype(int), np.array([7.0, 9.0]), np.linspace(2, 8, 6))
@@ -73,7 +67,7 @@ def test_edge_probabilities_match_the_stationary_distribution_over_all_graphs(si
     exact = np.linalg.matrix_power(steps, 4096)[0] @ graphs
     assert ((exact > 0.1) & (exact < 0.9)).sum() >= 2
 
-    sampled = anneal([search] * 2, prior, Schedule(8, 0.8, 10_000), np.random.default_rng(0), SERIAL)
+    sampled = anneal(search, 2, prior, Schedule(8, 0.8, 10_000), np.random.default_rng(0), SERIAL)
 
     np.testing.assert_allclose(expit(sampled), exact, atol=0.02)
 
@@ -102,5 +96,6 @@ def test_the_weights_of_a_complete_graph_are_the_inverse_matrix_s_partial_correl
     np.testing.assert_allclose(weights, expected[np.triu_indices(6, 1)], atol=1e-4)
 
 
-def test_a_q_value_is_the_false_share_of_the_edges_at_least_as_probable():
-    np.testing.assert_allclose(q_values(logit([0.5, 1.0, 0.8, 0.8])), [0.225, 0, 0.4 / 3, 0.4 / 3])
+def test_a_q_value_is_the_false_share_of_the_edges_of_its_family_that_are_as_probable():
+    rates = q_values(logit([0.5, 1.0, 0.7, 0.8, 0.8]), families=np.array([0, 0, 1, 0, 0]))
+    np.testing.assert_allclose(rates, [0.225, 0, 0.3, 0.4 / 3, 0.4 / 3])

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,16 +7,15 @@ import scipy.sparse
 
 from q2_micronet import MicroNet
 from q2_micronet.core.precision import moments
-from q2_micronet.core.study import prepare_study, table
+from q2_micronet.core.study import Study, prepare_study, table
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Make 1,200 samples count as very many."""
     for module in (moments, table):
-        monkeypatch.setattr(module, "MOST_SAMPLES_AT_ONCE", 500)
+        monkeypatch.setattr(module, "MOST_SAMPLES_AT_ONCE", 800)
     monkeypatch.setattr(table, "MOST_DENSE_CELLS", 0)
-    monkeypatch.setattr(moments, "_BLOCK_SAMPLES", 400)
 
 
 @pytest.fixture
@@ -39,9 +39,9 @@ def test_blocks_of_samples_give_the_network_of_the_whole(case, request, as_table
 
 
 @pytest.mark.usefixtures("small_blocks")
-def test_a_subject_stays_in_one_block(case, as_table):
+def test_each_cut_between_blocks_parts_one_subject_at_most(case, as_table):
     who = np.random.default_rng(0).integers(150, size=1_200)
     study = prepare_study([as_table(case.counts)], 0.1)
-    parts = moments._deal(type(study)(study.tables, type(study.design)(study.design.covariates, who)))
+    parts = moments._blocks(Study(study.tables, replace(study.design, subjects=who)), np.arange(1_200))
     assert sorted(np.concatenate(parts)) == list(range(1_200))
-    assert sum(len(set(who[part])) for part in parts) == len(set(who))
+    assert sum(len(set(who[part])) for part in parts) <= len(set(who)) + len(parts) - 1

@@ -5,13 +5,7 @@ import math
 import numpy as np
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.runtime import Workers, kernel, row_blocks
-
-
-def skewness(scores: np.ndarray, pool: Workers) -> np.ndarray:
-    """Return the skewness of each row of standardized scores."""
-    sums = pool.map(lambda rows: np.einsum("ji,ji->j", scores[rows] ** 2, scores[rows]), row_blocks(scores))
-    return np.concatenate(sums).astype(float) / scores.shape[1]
+from q2_micronet.core.runtime import kernel
 
 
 @kernel

@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.stats
 
 from q2_micronet import MicroNet
+from q2_micronet.core.runtime import SERIAL
+from q2_micronet.core.study import prepare_study
 
 
 def associated(counts, **given):
@@ -71,7 +74,28 @@ def test_the_false_share_holds(sequence, n):
 @pytest.mark.parametrize("kind", ["clean", "shallow", "dropouts", "subjects", "series", "replicates"])
 def test_tables_without_associations_stay_nearly_empty(studies, kind):
     cases = [getattr(studies, kind)(studies.Community(80, None, seed), 200) for seed in range(4)]
-    assert sum(len(links(associated(case.counts))) for case in cases) <= 8
+    counts = [len(links(associated(case.counts))) for case in cases]
+    # A few large subjects that barely differ pass for clusters, whose taxa do go together, unless declared.
+    assert np.median(counts) == 0 if kind == "subjects" else sum(counts) <= 8
+
+
+def test_declared_subjects_make_no_pairs_and_a_treatment_is_tested_within_them(studies, as_table):
+    case = studies.subjects(studies.Community(80, None, 0), 200)
+    who = case.metadata["subject"]
+    assert MicroNet(edges="associated").fit(case.counts.T, subjects=who).edges_.selected.sum() <= 2
+
+    rng = np.random.default_rng(0)
+    who, after = np.arange(40) // 2, np.arange(40) % 2
+    logs = 5 + rng.normal(size=(50, 20))[:, who] + 0.4 * rng.normal(size=(50, 40))
+    logs[:8] += np.outer([0.9, -0.9] * 4, after)
+    table = as_table(rng.poisson(np.exp(logs)))
+    metadata = pd.DataFrame({"who": who, "after": after}, index=table.ids())
+    study = prepare_study([table], 0.1, metadata, subject_column="who", variables=["after"])
+    edges = MicroNet(edges="associated").estimate(study, SERIAL)
+    partners = set(study.feature_ids()[edges.source[edges.selected & (edges.target == 50)]])
+    changed = set(table.ids("observation")[:8])
+    assert len(partners & changed) >= 7
+    assert len(partners - changed) <= 2
 
 
 def test_a_table_that_depth_explains_whole_has_no_pairs():

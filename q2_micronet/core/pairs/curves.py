@@ -12,15 +12,11 @@ import scipy.sparse
 from scipy.special import expit
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.discretize.scores import Scores
+from q2_micronet.core.discretize.scores import standardize
+from q2_micronet.core.ordering import evenly
 from q2_micronet.core.regression import effect_to_noise, strongest
 from q2_micronet.core.runtime import Workers, blocks, fast_kernel, row_blocks
 from q2_micronet.core.study import Study
-
-# Each taxon is tested against the few squares that it correlates with most, in at most this many samples.
-_SHORTLIST, _SEEKING_SAMPLES = 3, 1_400
-# Weaker curves than this have no chance, and are not looked at.
-_LEAST_CHI2 = 9.0
 
 
 @dataclass(frozen=True)
@@ -34,13 +30,12 @@ class Curves:
 
 
 def find_curves(
-    study: Study, scores: Scores, sizes: np.ndarray, coefficients: scipy.sparse.csr_matrix, pool: Workers
+    study: Study, values: np.ndarray, sizes: np.ndarray, coefficients: scipy.sparse.csr_matrix, pool: Workers
 ) -> Curves:
     """Return each taxon's likeliest driver, where it has any."""
-    values = scores.values
     p, n = values.shape
     squares, detected = np.empty_like(values), np.empty(values.shape, dtype=bool)
-    stride = -(-n // _SEEKING_SAMPLES)
+    stride = evenly(n, const.PILOT_SAMPLES).step
     some = squares if stride == 1 else np.empty_like(values[:, ::stride])
 
     for table, part in zip(study.tables, study.parts(), strict=True):
@@ -53,9 +48,9 @@ def find_curves(
     pool.map(fill, row_blocks(values))
 
     def test(rows: slice) -> np.ndarray:
-        residuals = _standardize(values[rows] - coefficients[rows].astype(np.float32) @ values)
+        residuals = standardize(values[rows] - coefficients[rows].astype(np.float32) @ values)[0]
         products = np.ascontiguousarray(residuals[:, ::stride]) @ some.T
-        shortlist = strongest(products, rows.start, min(_SHORTLIST * stride, p - 1))
+        shortlist = strongest(products, rows.start, min(3 * stride, p - 1))
         return _best_curves(values[rows], residuals, shortlist, values, squares, detected)
 
     chi2, driver, weight = np.vstack(pool.map(test, blocks(p, 256), "U-shaped pairs, blocks of features")).T
@@ -68,18 +63,26 @@ def find_curves(
     return Curves(found, driver[found].astype(np.int64), weight[found].clip(-0.999, 0.999), log_odds[found])
 
 
-def straighten(values: np.ndarray, follower: np.ndarray, driver: np.ndarray) -> np.ndarray:
-    """Return the scores without these curves, so that two followers of one driver do not seem linked."""
-    squares = _squares(values[driver])
-    straight = values.copy()
-    straight[follower] = _standardize(values[follower] - _slope(values[follower], squares) * squares)
-    return straight
+def curvature(values: np.ndarray, follower: np.ndarray, driver: np.ndarray) -> np.ndarray:
+    """Return the correlation of each follower with its driver's square."""
+    return _slope(values[follower], _squares(values[driver]))[:, 0]
+
+
+def straighten(
+    covariance: np.ndarray, values: np.ndarray, follower: np.ndarray, driver: np.ndarray
+) -> np.ndarray:
+    """Return the `covariance` of `values` without these curves, lest a driver's followers seem linked."""
+    squares, straight, covariance = _squares(values[driver]), values.copy(), covariance.copy()
+    straight[follower] = standardize(values[follower] - _slope(values[follower], squares) * squares)[0]
+    covariance[follower] += (straight[follower] @ straight.T - values[follower] @ values.T) / values.shape[1]
+    covariance[:, follower] = covariance[follower].T
+    return covariance
 
 
 def _squares(values: np.ndarray) -> np.ndarray:
     """Return the part of each row's square that is not a straight line in the row."""
     squares = values**2
-    return _standardize(squares - squares.mean(axis=1, keepdims=True) - _slope(squares, values) * values)
+    return standardize(squares - squares.mean(axis=1, keepdims=True) - _slope(squares, values) * values)[0]
 
 
 @fast_kernel
@@ -103,7 +106,7 @@ def _best_curves(
                 squared += product * product
             # Self-normalised, since squares have heavy tails that would flatter n * r**2.
             chi2 = total * total / (squared + 1e-12)
-            if chi2 > max(best[j, 0], _LEAST_CHI2) and _turns(followers[j], values[k], detected[k], total):
+            if chi2 > best[j, 0] and _turns(followers[j], values[k], detected[k], total):
                 best[j, 0], best[j, 1], best[j, 2] = chi2, k, total / n
     return best
 
@@ -134,14 +137,10 @@ def _turns(follower: np.ndarray, driver: np.ndarray, detected: np.ndarray, bend:
                 sum_xx, sum_xy, sum_yy = sum_xx + x * x, sum_xy + x * y, sum_yy + y * y
         spread = math.sqrt(max((size * sum_xx - sum_x**2) * (size * sum_yy - sum_y**2), 1e-30))
         z = math.sqrt(size) * (size * sum_xy - sum_x * sum_y) / spread
-        if seen < const.LEAST_ARM * n or not (z if bend > 0 else -z) > const.LEAST_ARM_Z:
+        if seen < const.LEAST_ARM * n or not (z if bend > 0 else -z) > const.LEAST_Z:
             return False
     return True
 
 
 def _slope(response: np.ndarray, standardized: np.ndarray) -> np.ndarray:
     return np.einsum("ji,ji->j", response, standardized)[:, None] / np.float32(response.shape[1])
-
-
-def _standardize(values: np.ndarray) -> np.ndarray:
-    return values / np.sqrt(_slope(values, values) + np.float32(1e-6))

@@ -4,9 +4,8 @@ import numpy as np
 from scipy.special import logit
 
 from q2_micronet.core import constants as const
-from q2_micronet.core.discretize import Scores
 from q2_micronet.core.edges import Edges
-from q2_micronet.core.precision.mediators import find_mediators
+from q2_micronet.core.pairs.mediators import find_mediators
 from q2_micronet.core.runtime import Workers
 
 
@@ -14,7 +13,8 @@ def with_links(
     associated: Edges,
     direct: Edges,
     correlation: np.ndarray,
-    scores: Scores,
+    loadings: np.ndarray,
+    samples: float,
     feature_ids: np.ndarray,
     pool: Workers,
 ) -> Edges:
@@ -27,10 +27,9 @@ def with_links(
     searched = keys[at] == straight.keys(p)
     log_odds = np.where(searched, direct.score[at], -np.inf)
 
-    loadings = np.empty((p, 0)) if scores.hidden is None else scores.hidden.loadings
     mediator, doubted = np.full(len(at), -1), log_odds < logit(const.UNLIKELY_DIRECT)
     pairs = np.column_stack([straight.source, straight.target])[doubted]
-    mediator[doubted] = find_mediators(pairs, correlation, loadings, scores.effective_samples, pool)
+    mediator[doubted] = find_mediators(pairs, correlation, loadings, samples, pool)
     names = np.array([*feature_ids, *(f"factor {k + 1}" for k in range(loadings.shape[1])), ""], dtype=object)
     link = np.where(
         direct.selected[at] & (log_odds > 0), "direct", np.where(mediator >= 0, "indirect", "undetermined")

@@ -8,8 +8,6 @@ from q2_micronet.core import constants as const
 from q2_micronet.core.regression import strongest
 from q2_micronet.core.runtime import Workers, blocks, kernel
 
-_PARTNERS = 24
-
 
 def find_mediators(
     pairs: np.ndarray, correlation: np.ndarray, loadings: np.ndarray, samples: float, pool: Workers
@@ -18,13 +16,13 @@ def find_mediators(
 
     It must take away most of the pair's correlation, and be tied to each end given the other.
     """
-    p, count = len(correlation), min(_PARTNERS, len(correlation) - 1)
+    p, count = len(correlation), min(const.NOMINEES, len(correlation) - 1)
     partners = pool.map(lambda rows: strongest(correlation[rows], rows.start, count), blocks(p, 128))
     fixed = (
         np.vstack(partners),
         correlation,
         np.ascontiguousarray(loadings, dtype=np.float32),
-        const.LEAST_PATH_Z**2 / max(samples - 3, 1),
+        const.LEAST_Z**2 / max(samples - 3, 1),
     )
     return np.concatenate(
         [
