@@ -12,7 +12,7 @@ from q2_micronet.actions.inference import Inference
 TAKEN = (
     *("table", "taxonomy", "extra_tables", "extra_taxonomies", "metadata", "time_column", "subject_column"),
     *("covariates", "measurements", "variables", "table_names", "rank", "shared_samples_only"),
-    *("max_fdr", "min_prevalence", "random_seed", "threads"),
+    *("load_column", "spike_ins", "concentrations", "max_fdr", "min_prevalence", "random_seed", "threads"),
 )
 
 

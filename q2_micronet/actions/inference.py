@@ -16,6 +16,7 @@ from q2_micronet.core.edges import Edges
 from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.study import Study, prepare_study
 from q2_micronet.core.study.lineages import at_rank, number_lineages
+from q2_micronet.core.study.loads import read_loads
 from q2_micronet.core.study.samples import require_other_samples
 from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.errors import InputError, name_some
@@ -23,6 +24,8 @@ from q2_micronet.networks.ranks import ranks_of
 
 if TYPE_CHECKING:
     from q2_micronet.core.runtime import Workers
+
+_COLUMNS = ("subject_column", "time_column", "cohort_column", "load_column")
 
 
 class Inference(SimpleNamespace):
@@ -39,26 +42,27 @@ class Inference(SimpleNamespace):
 
     def uses_metadata(self) -> bool:
         """Return whether any column of the metadata is named."""
-        return bool(
-            self.covariates or self.variables or self.subject_column or self.time_column or self.cohort_column
-        )
+        return any(vars(self)[name] for name in ("covariates", "variables", *_COLUMNS))
 
     def refuse_idle_metadata(self) -> None:
         """Refuse metadata of which no column is named: the user would think it adjusted for."""
         if self.metadata is not None and not self.uses_metadata():
             raise InputError(
                 "`metadata` was given, but nothing would be adjusted for. Name its columns in `covariates`, "
-                "`subject_column`, `time_column`, `cohort_column` or `variables`, or leave it out."
+                "`subject_column`, `time_column`, `cohort_column`, `load_column` or `variables`, or leave "
+                "it out."
             )
 
     def study(self, each: Callable = map) -> Study:
         """Return the checked and filtered study, if the method can honour all of it."""
-        design = ("covariates", "subject_column", "time_column", "cohort_column", "extra_tables", "variables")
+        design = ("covariates", *_COLUMNS, "spike_ins", "concentrations", "extra_tables", "variables")
         given = {name: vars(self)[name] is not None for name in ("measurements", "prior")}
         self.estimator.check(**{name: vars(self)[name] for name in design}, **given)
+        metadata = None if self.metadata is None else self.metadata.to_dataframe()
+        main, loads = read_loads(self.table, metadata, self.load_column, self.spike_ins, self.concentrations)
         tables: list[biom.Table] = []
         members, taxonomy = [], self.all_taxonomies()
-        for table in (self.table, *(self.extra_tables or [])):
+        for table in (main, *(self.extra_tables or [])):
             ranks = ranks_of(table.ids("observation"), taxonomy)
             # An extra table without lineages, such as one of genes, has no rank to be summed to.
             table, summed = at_rank(
@@ -69,7 +73,7 @@ class Inference(SimpleNamespace):
         study = prepare_study(
             tables,
             self.estimator.min_prevalence,
-            None if self.metadata is None else self.metadata.to_dataframe(),
+            metadata,
             self.covariates,
             self.subject_column,
             self.shared_samples_only,
@@ -78,6 +82,7 @@ class Inference(SimpleNamespace):
             measurements=None if self.measurements is None else self.measurements.to_dataframe(),
             variables=self.variables,
             table_names=self.table_names,
+            loads=loads,
             each=each,
         )
         parts = tuple(_with_members(*pair) for pair in zip_longest(study.tables, members))
@@ -101,12 +106,11 @@ class Inference(SimpleNamespace):
         facts: dict = {
             "max_fdr": float(self.estimator.max_fdr),
             "covariates": json.dumps(list(self.covariates or [])),
+            "scale": "relative" if table.loads is None else "absolute",
         }
-        facts |= {
-            name: vars(self)[name]
-            for name in ("subject_column", "time_column", "cohort_column", "rank")
-            if vars(self)[name]
-        }
+        if self.spike_ins:
+            facts["spike_ins"] = json.dumps(list(self.spike_ins))
+        facts |= {name: vars(self)[name] for name in (*_COLUMNS, "rank") if vars(self)[name]}
         if (design := study.design).cohorts is not None:
             facts["cohorts"], facts["small_cohorts"] = (
                 json.dumps(design.cohort_names),

@@ -45,9 +45,13 @@ def relate(
     measurements: rachis.Metadata | None = None,
     cluster_column: str | None = None,
     feature_metadata: rachis.Metadata | None = None,
+    load_column: str | None = None,
+    spike_ins: list[str] | None = None,
+    concentrations: bool = False,
 ) -> None:
     """Write a page, `index.html`, the taxa's effects, `taxa.tsv`, and the modules', `effects.tsv`."""
     from q2_micronet.core.runtime import workers
+    from q2_micronet.core.study.loads import read_loads
     from q2_micronet.reports.relate import write_relations
     from q2_micronet.traits.members import find_members
     from q2_micronet.traits.relate import Question, relate_taxa
@@ -57,8 +61,16 @@ def relate(
     if not 0 < max_fdr <= 1:
         raise InputError(f"max_fdr must be above 0 and at most 1, not {max_fdr:g}.")
     frame, sheet = (None if given is None else given.to_dataframe() for given in (metadata, measurements))
+    table, loads = read_loads(table, frame, load_column, spike_ins, concentrations)
     asked = Question(
-        frame, sheet, list(variables or []), list(covariates or []), subject_column, cluster_column, max_fdr
+        frame,
+        sheet,
+        list(variables or []),
+        list(covariates or []),
+        subject_column,
+        cluster_column,
+        max_fdr,
+        loads,
     )
     with workers(threads) as pool:
         relations = relate_taxa(find_members(table, by_feature(network), min_module_size, pool), asked, pool)

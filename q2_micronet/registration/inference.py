@@ -37,6 +37,20 @@ def _left_empty(setting: str) -> str:
     return f"Left empty: {', '.join(defaults)}."
 
 
+LOADS = {
+    "load_column": (
+        Str,
+        "The metadata column of each sample's total load, such as cells or 16S copies a gram, not as a "
+        "logarithm. The results are then of absolute abundance.",
+    ),
+    "spike_ins": (
+        List[Str],
+        "The IDs of features that were added to every sample in the same amount. They give the load, and "
+        "leave the table.",
+    ),
+    "concentrations": (Bool, "The table already holds absolute abundances, such as each strain's by qPCR."),
+}
+
 PARAMETERS = {
     "metadata": (Metadata, "Sample metadata, which holds the columns that other parameters name."),
     "covariates": (
@@ -55,6 +69,7 @@ PARAMETERS = {
         "The metadata column that names each sample's cohort or study. An edge is then reported only if it "
         "can be expected in another cohort, and carries its weight in each.",
     ),
+    **LOADS,
     "edges": (
         Str % Choices(list(EDGE_TYPES)),
         "direct finds the pairs that depend on each other given all others. associated finds all pairs that "

@@ -9,7 +9,14 @@ from q2_micronet.actions.filter_edges import LINK_CHOICES, SIGN_CHOICES, filter_
 from q2_micronet.actions.modules import describe_samples, relate, summarize_modules
 from q2_micronet.actions.visualize import visualize
 from q2_micronet.registration.common import Count, citations, parameters
-from q2_micronet.registration.inference import CITATIONS, INPUT_DESCRIPTIONS, INPUTS, PARAMETERS, AnyTable
+from q2_micronet.registration.inference import (
+    CITATIONS,
+    INPUT_DESCRIPTIONS,
+    INPUTS,
+    LOADS,
+    PARAMETERS,
+    AnyTable,
+)
 from q2_micronet.types import Network
 from q2_micronet.types.results import SampleProperties
 
@@ -152,6 +159,7 @@ def register(plugin: Plugin) -> None:
                 "was inferred.",
             ),
             cluster_column=(Str, "The column of the cage, family or plot that subjects share."),
+            **LOADS,
             min_module_size=_MIN_MODULE_SIZE,
             max_fdr=(
                 Float % Range(0, 1, inclusive_start=False, inclusive_end=True),

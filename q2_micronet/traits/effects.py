@@ -40,8 +40,9 @@ class Tests:
         error = np.sqrt(fit.error[:-1] ** 2 + with_depth * outcomes.leak**2)
         # Where many taxa rise, the others seem to fall. So an effect is measured against the median taxon as
         # well as against the mean, which the scores are relative to, and the smaller of the two counts.
-        shift = np.median(effect[self._taxa] / outcomes.response[self._taxa])
-        shifted = effect - shift * outcomes.response
+        shifted = effect
+        if (response := outcomes.response) is not None:
+            shifted = effect - np.median(effect[self._taxa] / response[self._taxa]) * response
         low, high = np.minimum(effect, shifted), np.maximum(effect, shifted)
         own, margin = np.clip(0, low, high), stdtrit(fit.degrees, 0.975)
         found = {"p_value": 2 * stdtr(fit.degrees, -np.abs(own) / error)}

@@ -36,6 +36,7 @@ class Question:
     subject_column: str | None = None
     cluster_column: str | None = None
     max_fdr: float = 0.05
+    loads: pd.Series | None = None
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ def relate_taxa(members: Members, asked: Question, pool: Workers) -> Relations:
         raise InputError("Give `measurements`, or name at least one column of the metadata in `variables`.")
     if both := [name for name in asked.variables if name in (subject, asked.cluster_column)]:
         raise InputError(f"Column {both[0]!r} cannot be both a variable and the subjects or their clusters.")
-    study = study_of(members, metadata=metadata, subject_column=subject, measurements=asked.measurements)
+    study = study_of(
+        members, metadata=metadata, subject_column=subject, measurements=asked.measurements, loads=asked.loads
+    )
     samples, measured = study.tables[0].sample_ids, _measurement_scores(study, pool)
     columns = pd.DataFrame({v: read_variable(metadata, v, samples, MOST_LEVELS) for v in asked.variables})
     if both := [name for name in columns if name in measured]:
@@ -75,7 +78,9 @@ def relate_taxa(members: Members, asked: Question, pool: Workers) -> Relations:
     # As in `infer`, the few samples without a value for a covariate are left out.
     lacking = {name: few_missing(metadata, name, samples) for name in asked.covariates}
     left_out = {
-        "empty or very shallow sample(s)": sorted(set(map(str, members.table.ids())) - set(samples)),
+        "empty or very shallow sample(s)" + ", or without a load," * (asked.loads is not None): sorted(
+            set(map(str, members.table.ids())) - set(samples)
+        ),
         "of the network's taxa, which the table lacks,": members.missing,
         "module(s) or taxa that do not vary": sorted(
             {*members.modules, *members.rows} - {*outcomes.modules, *outcomes.taxa}
@@ -106,6 +111,12 @@ def relate_taxa(members: Members, asked: Question, pool: Workers) -> Relations:
             raise InputError(f"{what} cannot be tested. {' '.join(remarks[-3:])}")
         warnings += [remark for remark in remarks if remark not in warnings]
     notes += [*dependence.notes, *(note for table in study.tables[1:] for note in table.notes)]
+    if asked.loads is not None:
+        notes.append("The effects are on absolute abundance.")
+    elif members.graph.graph.get("scale") == "absolute":
+        warnings.append(
+            "The network is of absolute abundance, but these effects are relative. Give the loads."
+        )
     rows, values = [row for found, _ in results for row in found], pd.concat([columns, measured], axis=1)
     return gather(rows, members, outcomes, values.reindex(samples), asked.max_fdr, notes, warnings)
 

@@ -27,7 +27,7 @@ class Outcomes:
     modules: list[str]
     taxa: list[str]
     values: np.ndarray  # (samples, outcomes)
-    response: np.ndarray  # (outcomes,), how each falls if all other taxa rise
+    response: np.ndarray | None  # (outcomes,), how each falls if all other taxa rise; None with loads
     depth: np.ndarray  # (samples,), the log of the reads or, of zeros and ones, the richness
     leak: np.ndarray  # (outcomes,), how far a unit of `depth` can move each
 
@@ -79,7 +79,7 @@ def outcomes_of(members: Members, table: PreparedTable, pool: Workers) -> Outcom
         [name for name, kept in zip(members.modules, varies, strict=False) if kept],
         [name for name, kept in zip(members.rows, varies[len(members.modules) :], strict=True) if kept],
         (sums @ scores.values).T,
-        sums @ scores.directions.basis[:, 0],
+        sums @ scores.directions.basis[:, 0] if table.loads is None else None,
         depth,
         sums @ leak,
     )
@@ -96,5 +96,6 @@ def _change_with_depth(table: PreparedTable, reads: np.ndarray, pool: Workers) -
     chosen = np.argsort(reads.sum(axis=0))[:: -(-reads.shape[1] // _SAMPLES_THINNED)]
     whole = np.rint(reads[:, chosen].clip(0, 1e15)).astype(np.int64)
     both = np.hstack([whole, np.random.default_rng(0).binomial(whole, _SHARE_KEPT)]).astype(float)
-    deep, shallow = np.hsplit(score(replace(table, values=both, totals=both.sum(axis=0)), pool).values, 2)
+    twice = replace(table.take(np.tile(chosen, 2)), values=both, totals=both.sum(axis=0))
+    deep, shallow = np.hsplit(score(twice, pool).values, 2)
     return (shallow - deep).mean(axis=1) / np.log(_SHARE_KEPT)

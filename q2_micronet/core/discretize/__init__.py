@@ -27,9 +27,10 @@ def read_study(study: Study, pool: Workers) -> Readings:
     for t, (table, rows) in enumerate(zip(study.dense().tables, study.parts(), strict=True)):
         member[rows, t], out = True, (values[:, rows], slopes[:, rows], noise[rows])
         if table.scale == "abundance":
-            reliability[t] = CountModel(table.values, pool).read(study.design, *out)
+            reliability[t] = CountModel(table, pool).read(study.design, *out)
         else:
             read_ordinal(table.values, table.composition, study.design, pool, *out)
     compositions = [table.composition for table in study.tables]
-    composition = Composition.of(member[:, compositions], reliability[compositions])
+    fitted = np.array([table.loads is None for table in study.tables])
+    composition = Composition.of(member[:, compositions], reliability[compositions], fitted[compositions])
     return Readings(values, slopes, noise, composition, max(n - study.design.basis().shape[1], 1))

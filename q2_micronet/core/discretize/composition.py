@@ -21,13 +21,14 @@ class Composition:
     removed: np.ndarray  # (tables that are compositions,), from 0 to 1
 
     @classmethod
-    def of(cls, member: np.ndarray, reliability: np.ndarray) -> "Composition":
+    def of(cls, member: np.ndarray, reliability: np.ndarray, fitted: np.ndarray) -> "Composition":
         """Describe tables whose size factors are this reliable.
 
         A size factor that is half signal is as good as free, and takes the whole direction with it. So
         does that of few taxa, whose shares of a fixed number of reads tie them together in any case.
+        One that was not `fitted`, but given by the loads, takes nothing.
         """
-        return cls(member, np.minimum(2 * reliability + const.FEW_TAXA / member.sum(axis=0), 1))
+        return cls(member, fitted * np.minimum(2 * reliability + const.FEW_TAXA / member.sum(axis=0), 1))
 
     def along(self, slopes: np.ndarray) -> "Directions":
         """Return the directions, given each standardized score's response to its size factor."""

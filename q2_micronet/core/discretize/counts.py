@@ -11,6 +11,7 @@ from q2_micronet.core.discretize.levels import Levels
 from q2_micronet.core.ordering import evenly
 from q2_micronet.core.runtime import Workers, row_blocks
 from q2_micronet.core.study.design import Design
+from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.core.study.units import read_units
 
 # The two readings of the zeros that depth does not explain: all low, and as good as all dropouts.
@@ -19,13 +20,18 @@ _LONGEST_STEP = 1.0
 
 
 class CountModel:
-    """One table's size factors, and its taxa's responses to the covariates."""
+    """One table's size factors, fitted or given by its loads, and its taxa's responses to the covariates."""
 
-    def __init__(self, values: np.ndarray, pool: Workers) -> None:
-        self._values, self._pool = values, pool
+    def __init__(self, table: PreparedTable, pool: Workers) -> None:
+        values = table.values
+        self._values, self._pool, self._measured = values, pool, table.loads is not None
         self.unit = read_units(values, pool)
-        means = np.maximum(values @ (1 / self.unit), 1e-300) / len(self.unit)
-        self.size = np.log((1 / means) @ values / self.unit / len(values) + 1e-3)
+        if table.loads is None:
+            means = np.maximum(values @ (1 / self.unit), 1e-300) / len(self.unit)
+            self.size = np.log((1 / means) @ values / self.unit / len(values) + 1e-3)
+        else:
+            self.size = np.log(table.totals / self.unit / table.loads)
+            self.size -= self.size.mean()
 
     def read(self, design: Design, values: np.ndarray, mean_slopes: np.ndarray, noise: np.ndarray) -> float:
         """Fill in the table's rows of the arrays of `Readings`, and return its size factors' reliability."""
@@ -63,7 +69,8 @@ class CountModel:
                 return scores, slopes, slope, scores.var(axis=1)
 
             parts = self._pool.map(improve, fitting, "Size factors, blocks of features")
-            reliability = self._balance(parts, basis)
+            if not self._measured:
+                reliability = self._balance(parts, basis)
 
         def fill(rows: slice) -> None:
             fitted = levels(rows)

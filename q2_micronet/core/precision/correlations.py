@@ -36,7 +36,7 @@ def top_up(covariance: np.ndarray, directions: Directions, pool: Workers) -> np.
     """
     basis = directions.basis
     left = ((covariance @ basis.astype(np.float32)) * basis).sum(axis=0)
-    return _add(covariance, basis * np.maximum(1 - left, 0), basis, pool)[0]
+    return _add(covariance, basis * np.maximum(1 - left, 0) * (directions.removed > 0), basis, pool)[0]
 
 
 def _add(

@@ -92,6 +92,10 @@ def with_directions(errors: Errors, correlation: np.ndarray, directions: Directi
     touched = np.abs(directions.basis) > 1e-12
     share = touched @ (directions.removed / touched.sum(axis=0))
     extra = const.DIRECTION_ERROR**2 * related * share + (const.LEAST_DIRECTION_ERROR * share) ** 2
+    # Where loads keep a direction, their error raises all of the table's correlations, as the median shows.
+    for rows in touched[:, directions.removed == 0].T:
+        own = np.flatnonzero(rows)[evenly(rows.sum(), const.PILOT_FEATURES // 4)]
+        extra += rows * max(np.median(correlation[np.ix_(own, own)][np.triu_indices(len(own), 1)]), 0) ** 2
     return replace(errors, extra=extra.astype(np.float32))
 
 

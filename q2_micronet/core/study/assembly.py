@@ -42,6 +42,7 @@ def prepare_study(
     measurements: pd.DataFrame | None = None,
     variables: list[str] | None = None,
     table_names: list[str] | None = None,
+    loads: pd.Series | None = None,
     each: Callable = map,
 ) -> Study:
     """Prepare the main table, any extra ones and any measurements, and read their design.
@@ -61,6 +62,12 @@ def prepare_study(
         others.append(_read_measurements(measurements, samples))
 
     left_out = [_in_table(omission, main.name, len(tables)) for omission in main.unusable_samples(samples)]
+    if loads is not None:
+        if np.allclose(loads.reindex(main.sample_ids, fill_value=0), main.totals):
+            # A low concentration is a finding, and no shallow sample.
+            left_out = [omission for omission in left_out if omission.reason.startswith("empty")]
+        if lacking := samples.difference(loads.index, *(omission.ids for omission in left_out)):
+            left_out.append(Omission("samples", "no load above 0", tuple(sorted(lacking))))
     for other in others if shared_samples_only else []:
         if lacking := samples.difference(_usable(other, samples), *(omission.ids for omission in left_out)):
             left_out.append(
@@ -82,6 +89,8 @@ def prepare_study(
         return replace(part, left_out=tuple(_in_table(own, table.name, len(tables)) for own in part.left_out))
 
     taxa = prepare(main, samples)
+    if loads is not None:
+        taxa = replace(taxa, loads=loads[taxa.sample_ids].to_numpy())
     prepared = [replace(taxa, left_out=(*left_out, *taxa.left_out))]
     design = read_design(metadata, taxa.sample_ids, covariates, subject_column, time_column)
     asked = [read_variables(metadata, variables, taxa, design)] if variables else []

@@ -54,6 +54,7 @@ class PreparedTable:
     notes: tuple[str, ...] = ()
     attributes: dict[str, list] = field(default_factory=dict)  # for the network to store of each feature
     kind: str = ""  # what the features are, where the scale does not say
+    loads: np.ndarray | None = None  # (samples,), what `totals` stand for in absolute terms, in any unit
 
     def node_kind(self) -> str:
         """Return "taxon", "measurement" or "variable"."""
@@ -71,7 +72,10 @@ class PreparedTable:
             values = self.values[:, samples].tocsr().toarray()
         else:
             values = self.values.take(samples, axis=1)
-        return replace(self, values=values, sample_ids=self.sample_ids[samples], totals=self.totals[samples])
+        loads = None if self.loads is None else self.loads[samples]
+        return replace(
+            self, values=values, sample_ids=self.sample_ids[samples], totals=self.totals[samples], loads=loads
+        )
 
     def dense(self) -> "PreparedTable":
         """Return the table with its values in an array."""

@@ -9,6 +9,7 @@ from q2_micronet.core.discretize.counts import CountModel
 from q2_micronet.core.discretize.levels import Levels
 from q2_micronet.core.runtime import SERIAL
 from q2_micronet.core.study.design import Design
+from q2_micronet.core.study.table import PreparedTable
 from q2_micronet.core.study.units import read_units
 
 
@@ -18,7 +19,8 @@ def levels_of(counts, size):
 
 
 def fit_sizes(values):
-    (p, n), model = values.shape, CountModel(values.astype(float), SERIAL)
+    table = PreparedTable(values.astype(float), None, None, values.sum(axis=0), ())
+    (p, n), model = values.shape, CountModel(table, SERIAL)
     reliability = model.read(Design(np.empty((n, 0))), np.empty((2, p, n)), np.empty((2, p)), np.empty(p))
     return model.size, reliability
 
