@@ -255,6 +255,7 @@ def _methods(study: Overview) -> str:
         f"q2-micronet {__version__}, a QIIME 2 plugin that extends MicroNet-MIMRF (Feng et al. 2024).",
         left_out and f"We left out {_listed(left_out)}.".replace(" (min_prevalence)", ""),
         "Features were turned into ordinal scores that allow for depth, compositionality and zeros.",
+        "scale" in facts and f"The analysis was of {facts['scale']} abundance.",
         declared and f"The analysis was adjusted for {_listed(declared)}.",
         "factor_scores" in facts
         and f"A search for structure among the samples found {_count(len(factors), 'latent factor')} and"
