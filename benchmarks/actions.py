@@ -32,7 +32,7 @@ KINDS = {
     nx.Graph: "Network",
     pd.DataFrame: "MicronetBenchmark",
 }
-OPTIONS = {"measurements", "prior", "cohort_column", "load_column", "spike_ins"}
+OPTIONS = {"measurements", "prior", "cohort_column"}
 QIIME = Path(sys.executable).with_name("qiime")
 
 
@@ -67,6 +67,7 @@ def cases(n_features, n_samples):
     yield "infer", {"table": table, "edges": "associated"}
     yield "infer", {"table": table, "measurements": measured}
     yield "infer", {"table": table, "prior": nx.Graph(truth.edges(data=True))}
+    yield "infer", grouped | {"cohort_column": "group"}
     yield "infer_dynamics", grouped | {"time_column": "day", "subject_column": "subject"}
     yield "discretize", {"table": table}
     yield "infer_baseline", {"table": table, "method": "sparcc"}
