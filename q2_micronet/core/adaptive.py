@@ -46,12 +46,20 @@ class Fit:
         self._study = study = with_feature_order(study, self._features)
         self._pool, self._max_fdr, self._relations = pool, max_fdr, PairClasses(study)
         cohorts = np.zeros(len(samples)) if study.design.cohorts is None else study.design.cohorts[samples]
-        parts = [
-            gather_moments(study, samples[cohorts == c], find_structure, pool) for c in np.unique(cohorts)
-        ]
-        moments, self._cohorts = pooled(parts, same_clusters=False), parts if len(parts) > 1 else []
-        self._precision = precision = fit_precision(study, moments, find_structure, pool)
+        members = [samples[cohorts == cohort] for cohort in np.unique(cohorts)]
+        parts = [gather_moments(study, own, find_structure, pool) for own in members]
+        moments = pooled(parts, same_clusters=False)
+        precision = fit_precision(study, moments, find_structure, pool)
         self._hidden, self._find_structure = describe_hidden(moments, precision), find_structure
+        if self._hidden.whole.size:
+            # A strong factor also moves what a zero means, so the first stage takes it as a covariate.
+            given = replace(study, design=study.design.given(self._hidden.whole))
+            again = [gather_moments(given, own, find_structure, pool) for own in members]
+            precision = fit_precision(
+                study, pooled(again, same_clusters=False), False, pool, precision.directions
+            )
+            parts = [replace(part, adjusted=new.adjusted) for part, new in zip(parts, again, strict=True)]
+        self._precision, self._cohorts = precision, parts if len(parts) > 1 else []
         self._correlation = top_up(moments.marginal.covariance, moments.directions, pool)
         self._errors = with_directions(
             moments.marginal.errors, self._correlation, moments.directions

@@ -57,6 +57,8 @@ LEAST_DIRECTION_ERROR = 0.3
 ABOVE_NOISE = 1.2
 # The most components in which clusters are sought, and the most that may be factors.
 CLUSTER_COMPONENTS, MOST_FACTORS = 8, 24
+# A factor's evidence counts in full if it stands this many times above the weaker components.
+FACTOR_GAP = 2.3
 # Steps of EM, for a mixture and for an ordered probit. More change no network.
 EM_STEPS = 12
 # Every link between two samples is lessened by this much, so that unrelated samples have none.

@@ -17,6 +17,7 @@ class Hidden:
     """The clusters, and then the factors."""
 
     loadings: np.ndarray  # (features, k), each feature's correlation with each
+    whole: np.ndarray  # (samples, any), the scores of the factors that are removed in full
     facts: dict[str, str]  # what a network stores of the samples
     node_attributes: dict[str, np.ndarray]
 
@@ -47,6 +48,7 @@ def describe_hidden(moments: Moments, precision: Precision) -> Hidden:
     shown = np.where(clear, loadings.astype(float).round(4), np.nan)
     return Hidden(
         loadings,
+        factors[shares == 1].T,
         {name: json.dumps(values.tolist()) for name, values in facts.items()},
         {f"factor_{k}": column for k, column in enumerate(shown.T, 1)},
     )

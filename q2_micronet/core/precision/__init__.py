@@ -31,8 +31,13 @@ class Precision:
     inflation: float  # of the correlations' variance, by what the samples share that was not found
 
 
-def fit_precision(study: Study, moments: Moments, search: bool, pool: Workers) -> Precision:
-    """Alternate between the features' regressions and the directions that the scores lack."""
+def fit_precision(
+    study: Study, moments: Moments, search: bool, pool: Workers, known: Directions | None = None
+) -> Precision:
+    """Alternate between the features' regressions and the directions that the scores lack.
+
+    The hidden factors are those of the `known` directions, or else, with `search`, those that are found.
+    """
     covariance, errors = moments.adjusted.covariance, moments.adjusted.errors
     directions, scores, kept = moments.directions, moments.scores, study.take(moments.kept)
     p = len(covariance)
@@ -47,9 +52,11 @@ def fit_precision(study: Study, moments: Moments, search: bool, pool: Workers) -
         directions = replace(directions, basis=orthonormal_in_order(directions.basis * (single + 1e-4)))
 
     correlation, spread = complete(covariance, directions, directions.basis, pool)
-    if search:
+    factors = slice(len(directions.removed), None)
+    if known is not None:
+        directions = directions.with_factors(known.basis[:, factors], known.removed[factors])
+    elif search:
         directions = with_factors(study, correlation, directions, errors.samples, pool)
-    factors = slice(moments.directions.basis.shape[1], None)
     if directions.basis[:, factors].size:
         correlation, spread = complete(
             covariance, directions, _sparing(study, covariance, directions.basis, factors), pool

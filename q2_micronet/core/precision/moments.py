@@ -19,7 +19,7 @@ from q2_micronet.core.ordering import evenly
 from q2_micronet.core.precision.correlations import cross_products
 from q2_micronet.core.precision.errors import Errors, measure_errors
 from q2_micronet.core.runtime import Workers, progress
-from q2_micronet.core.structure import Structure, find_structure, without
+from q2_micronet.core.structure import Structure, find_structure, variable_basis, without
 from q2_micronet.core.study import Study
 from q2_micronet.core.study.limits import MOST_SAMPLES_AT_ONCE
 
@@ -44,7 +44,7 @@ class Moments:
     samples: np.ndarray  # all of them, in the order of the next three
     memberships: np.ndarray  # (samples, clusters - 1)
     groups: np.ndarray  # (samples,), a number that dependent samples share
-    pilot: np.ndarray  # (some features, samples), given the clusters, from which to read factors
+    pilot: np.ndarray  # (some features, samples), given clusters and variables, from which to read factors
     cluster_loadings: np.ndarray  # (features, clusters - 1), correlations
 
 
@@ -104,7 +104,7 @@ def _measure(
         samples,
         structure.memberships,
         samples[groups],
-        without(scores.values[pilot_features(p)], structure.clusters),
+        without(without(scores.values[pilot_features(p)], structure.clusters), variable_basis(study, scores)),
         scores.values @ memberships.T.astype(np.float32) / n,
     )
 

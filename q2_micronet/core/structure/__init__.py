@@ -62,8 +62,7 @@ def find_structure(
     pilot = standardize(
         scores.directions.remove_from(scores.values, rows) * scores.values[rows].any(axis=1)[:, None]
     )[0]
-    # What the user asked about explains what it can, so that nothing hidden stands for it.
-    pilot = without(pilot, orthonormal(np.column_stack([np.ones(n), scores.values[study.variables()].T])))
+    pilot = without(pilot, variable_basis(study, scores))
     search &= len(rows) > const.FEW_TAXA
     mixtures = mixtures or (fit_mixtures(pilot) if search else [])
     covariates, clusters = study.design.basis(), np.empty((n, 0), dtype=np.float32)
@@ -77,6 +76,11 @@ def find_structure(
         find_links(_without_hub(pilot), study.design, search, pool), pilot, scores.noise[rows].mean(), pool
     )
     return Structure(mixtures, memberships, covariates, clusters, whitener)
+
+
+def variable_basis(study: Study, scores: Scores) -> np.ndarray:
+    """Return a basis (samples, any) of the variables, which explain what they can before anything hidden."""
+    return orthonormal(np.column_stack([np.ones(study.shape()[1]), scores.values[study.variables()].T]))
 
 
 def _without_hub(scores: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.special import entr, logsumexp, softmax
+from scipy.special import softmax
 
 from q2_micronet.core import constants as const
 from q2_micronet.core.discretize.scores import standardize
@@ -56,17 +56,18 @@ def fit_mixtures(scores: np.ndarray) -> list[Mixture]:
 
 def _fit(points: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the weights and offsets that EM reaches from `labels`, and each completed log likelihood."""
-    n, k = points.shape
-    members, total = np.eye(labels.max() + 1)[labels], points.T @ points / n
+    (n, k), points = points.shape, np.ascontiguousarray(points.T)
+    members, total = np.eye(labels.max() + 1)[:, labels], points @ points.T / n + np.eye(k) / n
     for _ in range(const.EM_STEPS):
-        shares = members.mean(axis=0) + 1e-9
-        centres = members.T @ points / (n * shares[:, None])
-        within = total - centres.T * shares @ centres + np.eye(k) / n
-        weights = np.linalg.solve(within, centres.T)
-        offsets = np.log(shares) - (centres.T * weights).sum(axis=0) / 2
-        log_odds = points @ weights + offsets
-        members = softmax(log_odds, axis=1)
-    misfit = (points @ np.linalg.inv(within) * points).sum(axis=1) + np.linalg.slogdet(within)[1]
-    fits = logsumexp(log_odds, axis=1) - misfit / 2 - entr(members).sum(axis=1)
+        shares = members.mean(axis=1) + 1e-9
+        centres = points @ members.T / (n * shares)
+        inverse = np.linalg.inv(total - centres * shares @ centres.T)
+        weights = inverse @ centres
+        offsets = np.log(shares) - (centres * weights).sum(axis=0) / 2
+        log_odds = weights.T @ points + offsets[:, None]
+        members = np.exp(log_odds - log_odds.max(axis=0))
+        members /= members.sum(axis=0)
+    misfit = (inverse @ points * points).sum(axis=0) - np.linalg.slogdet(inverse)[1]
+    fits = (members * log_odds).sum(axis=0) - misfit / 2
     order = np.argsort(-shares, kind="stable")
     return weights[:, order], offsets[order], fits

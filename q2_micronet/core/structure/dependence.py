@@ -12,7 +12,7 @@ from scipy.optimize import isotonic_regression
 
 from q2_micronet.core import constants as const
 from q2_micronet.core.ordering import evenly
-from q2_micronet.core.runtime import Workers, blocks
+from q2_micronet.core.runtime import Workers, blocks, kernel
 from q2_micronet.core.study.design import Design
 
 
@@ -30,21 +30,20 @@ def link_curve(scores: np.ndarray) -> LinkCurve:
     Guilds and gradients make some samples alike and as many unlike, along a straight line. Only what rises
     above the line that the unlike pairs give is dependence.
     """
-    rows = np.arange(scores.shape[1])[evenly(scores.shape[1], const.PILOT_FEATURES)]
-    others = rows[:, None] != np.arange(scores.shape[1])
-    whole, first, second = (
-        (profiles[rows] @ profiles.T)[others]
-        for profiles in map(_profiles, (scores, scores[::2], scores[1::2]))
-    )
-    judged, expected = np.append(first, second), np.append(second, first)
-    unlike = np.minimum(judged, 0)
-    bins = _bins(judged)
-    excess = rising_means(bins, expected - judged * (unlike @ expected) / (unlike @ unlike + 1e-9))
+    n = scores.shape[1]
+    rows = np.arange(n)[evenly(n, 2 * const.PILOT_FEATURES)]
+    counts, sums = np.zeros((2, 201)), np.zeros((2, 201))
+    profiles = [_profiles(part) for part in (scores, scores[::2], scores[1::2])]
+    _tally(*(part[rows] @ part.T for part in profiles), rows, counts, sums)
+    similarity, seen = np.linspace(-1, 1, 201), counts[1] > 0
+    slope = (sums[1] @ similarity.clip(max=0)) / (sums[0] @ similarity.clip(max=0) + 1e-9)
+    excess = isotonic_regression(
+        (sums[1] - slope * sums[0])[seen] / counts[1, seen], weights=counts[1, seen]
+    ).x
     # All the taxa give less scattered similarities than half of them, so the two are matched by rank.
-    counts = np.bincount(_bins(whole), minlength=201)
-    links = np.interp(_ranks(counts), _ranks(np.bincount(bins))[np.unique(bins)], excess[np.unique(bins)])
+    links = np.interp(_ranks(counts[0]), _ranks(counts[1])[seen], excess)
     links = np.maximum(links - const.LEAST_LINK, 0)
-    return LinkCurve(links, float(links @ counts / counts.sum()))
+    return LinkCurve(links, float(links @ counts[0] / counts[0].sum()))
 
 
 def find_links(scores: np.ndarray, design: Design, search: bool, pool: Workers) -> scipy.sparse.csr_array:
@@ -83,6 +82,27 @@ def _profiles(scores: np.ndarray) -> np.ndarray:
     clipped = scores.clip(-2, 2)
     clipped = (clipped - clipped.mean(axis=1, keepdims=True)).T
     return clipped / (np.linalg.norm(clipped, axis=1, keepdims=True) + np.float32(1e-6))
+
+
+@kernel
+def _tally(
+    whole: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    rows: np.ndarray,
+    counts: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Count the similarities of all taxa and of half in each bin, and sum that half's and the other's."""
+    for a in range(len(rows)):
+        for b in range(whole.shape[1]):
+            if b != rows[a]:
+                counts[0, int(whole[a, b] * 100 + 100.5)] += 1
+                for judged, other in ((first[a, b], second[a, b]), (second[a, b], first[a, b])):
+                    place = int(judged * 100 + 100.5)
+                    counts[1, place] += 1
+                    sums[0, place] += judged
+                    sums[1, place] += other
 
 
 def _bins(similarity: np.ndarray) -> np.ndarray:

@@ -60,10 +60,19 @@ def with_factors(
     # A component is fitted to the features that it is tested on, which by itself raises their chi-squares.
     root = np.sqrt(p / samples)
     chi2 = np.minimum(chi2 / ((2 + root) / (1 + root)) ** 2, 6)
-    excess = (np.max([chi2[rows].mean(axis=0) for rows in tested], axis=0) - 1).clip(0, 1)
-    # At most, the variance falls to 1 + root, the least that can be seen (Baik, Ben Arous and Péché 2005).
-    shares = excess * (1 - root / (strengths * (1 + root) ** 2 - 1))
+    means = np.max([chi2[rows].mean(axis=0) for rows in tested], axis=0)
+    shares = ((means - 1) * (_gaps(strengths * np.minimum(means, 1) ** 2) / const.FACTOR_GAP) ** 4).clip(0, 1)
     return directions.with_factors(vectors[:, shares > 0], shares[shares > 0])
+
+
+def _gaps(strengths: np.ndarray) -> np.ndarray:
+    """Return the largest ratio between one component and all weaker ones, at or below each component.
+
+    A natural community has a long run of components, each a little weaker than the last: its guilds. Removing
+    some of them makes the others look opposed. A hidden cause stands apart from all that are not causes.
+    """
+    rising = np.append(strengths.clip(1), 1)[::-1]
+    return np.maximum.accumulate(rising[1:] / np.maximum.accumulate(rising)[:-1])[::-1]
 
 
 def explained_by(correlation: np.ndarray, variables: np.ndarray) -> np.ndarray:

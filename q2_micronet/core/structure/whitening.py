@@ -27,7 +27,7 @@ class Whitener:
     ) -> None:
         """Of the variance of the standardized `scores`, the share `noise` is counting noise."""
         self._pool, self._sets = pool, _linked_sets(links)
-        self._links = [links[samples][:, samples].toarray() for samples in self._sets]
+        self._links = [_among(links, samples) for samples in self._sets]
         fitted = pool.map(np.linalg.eigh, self._links)
         self._axes, implied = [axes for _, axes in fitted], np.zeros(links.shape[0])
         for samples, (values, _) in zip(self._sets, fitted, strict=True):
@@ -88,6 +88,10 @@ class Whitener:
 
         self._pool.map(turn, range(len(self._sets)))
         return np.ascontiguousarray(turned.T)
+
+
+def _among(links: scipy.sparse.csr_array, samples: np.ndarray) -> np.ndarray:
+    return links[samples].toarray()[:, samples]
 
 
 def _firsts(labels: np.ndarray, samples: np.ndarray) -> np.ndarray:
