@@ -9,6 +9,7 @@ def test_commands_work_and_give_what_the_page_reports(run_page, shared):
     genera.T.add_suffix(" sp").to_csv("HMP2_taxonomy.tsv", sep="\t")
     links = {path.name: path for path in (data / "published").glob("Table_S*.csv")}
     run_page("docs/ibd-case-study.md", links | {"HMP2_metadata.tsv": data / "hmp2_ibd_genus.metadata.tsv"})
+    run_page("docs/compare.md")
 
     def table(page, name):
         qiime2.Visualization.load(f"{page}.qzv").export_data(page)
