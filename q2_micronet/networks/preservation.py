@@ -21,7 +21,7 @@ def module_preservation(graph: nx.Graph) -> pd.DataFrame:
         if edge.get("cohort_weights") and graph.nodes[u]["module"] == graph.nodes[v]["module"]:
             inner.setdefault(graph.nodes[u]["module"], []).append(edge)
     rows = []
-    for module, edges in sorted(inner.items()):
+    for module, edges in sorted(inner.items(), key=lambda item: (len(str(item[0])), item[0])):
         weights, errors = (
             np.array([edge[name].split(";") for edge in edges], dtype=float).T
             for name in ("cohort_weights", "cohort_errors")

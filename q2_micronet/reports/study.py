@@ -17,6 +17,7 @@ _LINKS = {
     "indirect": "accounted for statistically by a third node or a hidden factor",
     "undetermined": "undetermined at this sample size",
 }
+_NOUNS = {"direct": "direct edge", "associated": "associated pair"}
 _SUBJECT_NAME = re.compile(
     r"(host)?[\W_]*(subject|patient|participant|individual|person|donor|host|mouse|animal)[\W_]*(id)?", re.I
 )
@@ -39,6 +40,7 @@ def write_study(output_dir: str, study: Overview) -> None:
             "Samples": facts["n_samples"],
             "Effective samples": round(facts["effective_samples"]),
             "Taxa": study.kinds["taxon"],
+            "Abundance": facts.get("scale", "relative"),
             "Direct edges": study.shapes.total(),
             "Associated pairs": study.links.total(),
             **{f"{name.capitalize()}, between tables": n for name, n in study.between_tables.items()},
@@ -93,15 +95,18 @@ def _supports(study: Overview) -> list[str]:
         ]
     shapes = _listed([f"{count:,} {shape}" for shape, count in study.shapes.most_common()])
     links = _listed([f"{study.links[link]:,} {text}" for link, text in _LINKS.items() if study.links[link]])
-    return [
+    between = [_count(study.between_tables.get(name, 0), noun) for name, noun in _NOUNS.items()]
+    paragraphs = [
         _verdict(study),
         f"It supports {_count(edges, 'direct edge')}{f' ({shapes})' * bool(edges)}: pairs that go together "
         "even when all other taxa are allowed for.",
         f"It supports {_count(pairs, 'associated pair')}{f' ({links})' * bool(pairs)}: those that go "
         "together, directly or not.",
-        *_between_tables(study),
+        study.between_tables and f"Two different tables are linked by {_listed(between)}.",
+        "cohorts" in study.facts and "These are the pairs that can be expected in another cohort too.",
         f"In either network, up to {false} of the pairs are expected to be false.",
     ]
+    return [str(text) for text in paragraphs if text]
 
 
 def _verdict(study: Overview) -> str:
@@ -121,17 +126,6 @@ def _verdict(study: Overview) -> str:
 def _lacks_direct_links(study: Overview) -> bool:
     """Say whether the associated network alone has edges between the tables."""
     return bool(study.between_tables.get("associated")) and not study.between_tables["direct"]
-
-
-def _between_tables(study: Overview) -> list[str]:
-    if not study.between_tables:
-        return []
-    edges, pairs = study.between_tables["direct"], study.between_tables["associated"]
-    return [
-        f"Between the tables, with measurements and variables each counted as one, there "
-        f"{'is' if edges == 1 else 'are'} {_count(edges, 'direct edge')} and "
-        f"{_count(pairs, 'associated pair')}."
-    ]
 
 
 def _describe_factor(study: Overview, name: str) -> str:
@@ -254,17 +248,21 @@ def _methods(study: Overview) -> str:
         f"Networks were inferred from {_listed(nodes)} in {facts['n_samples']:,} samples{rank} with "
         f"q2-micronet {__version__}, a QIIME 2 plugin that extends MicroNet-MIMRF (Feng et al. 2024).",
         left_out and f"We left out {_listed(left_out)}.".replace(" (min_prevalence)", ""),
-        "Features were turned into ordinal scores that allow for depth, compositionality and zeros.",
-        "scale" in facts and f"The analysis was of {facts['scale']} abundance.",
+        "Features were read as censored normal scores, allowing for sequencing depth and zeros, on the "
+        f"scale of {facts.get('scale', 'relative')} abundance.",
         declared and f"The analysis was adjusted for {_listed(declared)}.",
         "factor_scores" in facts
         and f"A search for structure among the samples found {_count(len(factors), 'latent factor')} and"
         f"{', together with the declared design,' * _declared(study)} {_count(len(groups), 'group')} of "
         "dependent samples.",
         f"The effective sample size was {facts['effective_samples']:,.0f}.",
-        f"Direct associations, conditional on all other features{' and on the factors' * bool(factors)}, "
-        "were given posterior probabilities by simulated annealing over Markov random fields, and marginal "
-        "associations were tested pair by pair.",
+        "Direct associations, conditional on all other features and any hidden structure, were given "
+        "posterior probabilities by simulated annealing over Markov random fields, with a calibration that "
+        "was fitted on simulations. Marginal associations were tested pair by pair.",
+        "cohorts" in facts
+        and f"Each of {len(json.loads(facts['cohorts']))} cohorts was scored on its own, weights were pooled "
+        "with random effects (DerSimonian and Laird 1986), and a pair had to hold beyond any one cohort.",
+        "Each weight has a 95% interval that allows for its selection.",
         f"At a false discovery rate of {cut_for(facts['max_fdr']):g}, this gave "
         f"{_count(study.shapes.total(), 'direct edge')} and",
         f"{_count(study.links.total(), 'associated pair')}.",

@@ -7,7 +7,6 @@ from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.study import Study
 from q2_micronet.core.study.limits import MIN_SAMPLES
-from q2_micronet.networks.topology import Topology
 
 _NONE = np.empty(0, dtype=np.int64)
 _TOO_FEW = f"It has under {MIN_SAMPLES} samples beyond what the covariates use up, so no edges were sought."
@@ -20,11 +19,3 @@ def infer_subset(subset: Study, estimator: MicroNet, pool: Workers) -> Edges:
     """Return the edges of a study that `Study.take` made, which may be too small to have any."""
     samples, terms = subset.design.basis().shape
     return NO_EDGES if samples - (terms - 1) < MIN_SAMPLES else estimator.estimate(subset, pool)
-
-
-def topology_of_edges(edges: Edges, n_features: int) -> Topology:
-    """Return every pair that was scored, with its sign."""
-    sign = np.sign(edges.weight).astype(np.int64)
-    if edges.non_monotonic is not None:
-        sign[edges.non_monotonic] = 0
-    return Topology(n_features, edges.source, edges.target, sign)

@@ -39,7 +39,7 @@ def folder(tmp_path_factory):
 def test_an_edge_has_its_interval_wherever_it_has_its_weight(folder, read):
     page = read(folder)
     row = page.find("#edge-table", "cancer")[0]
-    assert row[3:7] == ["-0.3", "-0.4 to -0.2", "2", "90%"]
+    assert row[3:7] == ["-0.3", "-0.4 to -0.2", "2 of 2", "90%"]
     saved = page.table("#edge-table")[1].iloc[0]
     assert float(saved["weight_low"]) == -0.4 and saved["cohort_weights"].endswith("-0.4;nan")
     page.write("#search", "cancer")
@@ -58,7 +58,7 @@ def test_a_cell_of_the_heat_map_opens_a_forest_plot(folder, read):
     assert cohorts["x"] == [-0.2, -0.4] and cohorts["error_x"]["array"] == pytest.approx([0.2, 0.2], abs=0.02)
     assert pooled["x"] == [-0.3] and pooled["error_x"]["array"] == pytest.approx([0.1])
     figure = page.figure("#forest")
-    assert {"<b>Paris (n = 100)", "Not measured", "All cohorts"} <= figure.texts()
+    assert {"<b>Paris", "(n = 50)", "Not measured", "All cohorts"} <= figure.texts()
     assert all(part in figure.caption() for part in ("Fusobacterium – cancer", "I²: 90%", "q-value: 0.01"))
     page.keyboard.press("Escape")
     assert page.is_hidden("#forest")

@@ -38,6 +38,7 @@ def test_a_factor_is_told_by_its_sites_and_the_methods_are_copied(networks, tmp_
     page.click("text=Copy the paragraph")
     page.wait_for_selector("text=Copied.")
     copied = page.evaluate("navigator.clipboard.readText()")
+    assert "scale of relative abundance" in copied and page.facts()["Abundance"] == "relative"
     assert copied == (tmp_path / "methods.txt").read_text("utf-8").strip() and page.fits_the_window()
 
 

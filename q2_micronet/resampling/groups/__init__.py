@@ -11,8 +11,7 @@ from q2_micronet.core.estimator import MicroNet
 from q2_micronet.core.runtime import Workers, blocks
 from q2_micronet.core.study import Study
 from q2_micronet.core.study.limits import require_size
-from q2_micronet.networks.consensus import consensus_modules
-from q2_micronet.networks.topology import scored_pairs
+from q2_micronet.networks.build import build_network
 from q2_micronet.resampling import Batch
 from q2_micronet.resampling.dependence import subjects_of, with_found_structure
 from q2_micronet.resampling.groups.arrangements import arrange, within_declared
@@ -20,7 +19,7 @@ from q2_micronet.resampling.groups.contrasts import least_evidence, lowered
 from q2_micronet.resampling.groups.evidence import Evidence
 from q2_micronet.resampling.groups.labels import Groups
 from q2_micronet.resampling.groups.matching import match
-from q2_micronet.resampling.subsets import infer_subset, topology_of_edges
+from q2_micronet.resampling.subsets import infer_subset
 
 MAX_FEATURES = 2_000
 MAX_CELLS = 20_000_000
@@ -86,6 +85,5 @@ def permute(
 def _modules(study: Study, edge_type: str, pool: Workers) -> np.ndarray:
     """Return each feature's module in the network of all samples."""
     edges = infer_subset(study, MicroNet(edges=edge_type, find_structure=False), pool)
-    probability = np.ones(len(edges.weight)) if edges.probability is None else edges.probability
-    topology = topology_of_edges(edges, study.shape()[0])
-    return consensus_modules(scored_pairs(topology, edges.selected, edges.weight, probability), pool).modules
+    network = build_network(study.joined()[0], edges, "adaptive", pool=pool)
+    return np.array([int(network.nodes[id_]["module"]) for id_ in study.feature_ids()])

@@ -1,5 +1,5 @@
 // The cohorts of a study: an edge's forest plot, the edges in each, and how well each preserves the modules.
-import { DIVERGING } from "network/encodings.js";
+import { blend, DIVERGING } from "network/encodings.js";
 import { COHORTS, MODULES, OWN_SETTINGS, pairName, PAIRS, selectionOf, weightText } from "network/model.js";
 import { describeEdge } from "network/tables.js";
 import { Controls, searchBox } from "shell/controls.js";
@@ -14,7 +14,8 @@ import { distinct, known, largest } from "shell/values.js";
 const Z_95 = 1.96;
 const MOST_ROWS = 30;
 const MOST_COLUMNS_WITH_TEXT = 12;
-const COLOURS = DIVERGING.map((colour, i) => [i / (DIVERGING.length - 1), `rgb(${colour})`]);
+// Without the darkest ends, on which a number could not be read.
+const COLOURS = [0, 0.25, 0.5, 0.75, 1].map((share) => [share, blend(DIVERGING, 0.18 + 0.64 * share)]);
 const ORDERS = {
   surest: () => 0,
   heterogeneous: (a, b) => b.heterogeneity - a.heterogeneity,
@@ -22,7 +23,9 @@ const ORDERS = {
 
 const numbers = (text) => text.split(";").map((part) => (Number.isFinite(Number(part)) ? Number(part) : null));
 const ticks = (texts, more) => ({ tickvals: [...texts.keys()], ticktext: texts, fixedrange: true, ...more });
-const cohortName = ({ name, size }) => `${shorten(name, 24)} (n = ${format(size)})`;
+const cohortName = ({ name, size }, gap) => `${shorten(name, 24)}${gap}(n = ${format(size)})`;
+
+const NAMES = COHORTS.map((cohort) => cohortName(cohort, " "));
 
 /** The 95% interval of a correlation, which is symmetric on Fisher's scale. */
 const bounds = (weight, error) =>
@@ -56,11 +59,11 @@ export function plotForest(edge) {
   const squares = { symbol: "square", color: PALETTE[0], size: rows.map(({ size }) => 4 + 10 * Math.sqrt(size / most)) };
   const lacking = [...COHORTS.keys()].filter((y) => !known(weights[y]));
   const layout = {
-    height: 130 + 26 * COHORTS.length,
+    height: 130 + 36 * COHORTS.length,
     showlegend: false,
     margin: { t: 10 },
     xaxis: axis("Weight", { zeroline: true, zerolinecolor: GREY, rangemode: "tozero" }),
-    yaxis: ticks([...COHORTS.map(cohortName), "All cohorts"], { range: [COHORTS.length + 0.7, -0.7] }),
+    yaxis: ticks([...COHORTS.map((cohort) => cohortName(cohort, "\n")), "All cohorts"], { range: [COHORTS.length + 0.7, -0.7] }),
     annotations: lacking.map((y) => ({ xref: "paper", x: 0.5, y, text: "Not measured", showarrow: false })),
   };
   const note = `${describeEdge(edge)}. Lines are 95% intervals, and a square grows with its cohort.`;
@@ -82,14 +85,15 @@ function plotByCohort(container, names, values, { scale, range, ...saved }) {
     colorbar: { title: { text: scale }, thickness: 12, lenmode: "pixels", len: 160, y: 1, yanchor: "top" },
     text: values.map((row) => row.map((value) => value?.toFixed(2).replace("-0.00", "0.00") ?? "")),
     texttemplate: COHORTS.length > MOST_COLUMNS_WITH_TEXT ? "" : "%{text}",
+    textfont: { color: INK },
     hovertext: values.map((row, y) => row.map((value, x) => `${names[y]}\n${COHORTS[x].name}: ${format(value)}`)),
     hoverinfo: "text",
   };
   const layout = {
-    height: 190 + 20 * Math.max(names.length, 8),
+    height: 190 + (names[0].includes("\n") ? 30 : 20) * Math.max(names.length, 8),
     margin: { b: 10 },
     plot_bgcolor: GREY,
-    xaxis: ticks(COHORTS.map(cohortName), { side: "top", tickangle: -45, tickfont: { size: 11 } }),
+    xaxis: ticks(NAMES, { side: "top", tickangle: -45, tickfont: { size: 11 } }),
     yaxis: ticks(names, { autorange: "reversed", tickfont: { size: 11 } }),
   };
   plot(container, [cells], layout, saved);
@@ -122,14 +126,17 @@ export class CohortMap {
     byId("cohort-note").textContent = `${note} Click a cell for that edge's forest plot.`;
     byId("cohort-map").hidden = !edges.length;
     if (!edges.length) return;
-    const names = edges.map(({ from, to }) => `${shorten(from.label, 30)} – ${shorten(to.label, 30)}`);
+    const names = edges.map(({ from, to }) => `${shorten(from.label, 28)} –\n${shorten(to.label, 28)}`);
     plotByCohort(byId("cohort-map"), names, values, {
       title: "Edges in each cohort",
       scale: "Weight",
       range: largest(values.flat().map(Math.abs)),
       settings: [...shown.settings, ...this.#controls.settings(), ...(query ? [`Filter: ${query}`] : [])],
       note,
-      onClick: ({ y }) => this.#onPick(selectionOf(edges[y])),
+      onClick: ({ y }) => {
+        this.#onPick(selectionOf(edges[y]));
+        byId("forest").scrollIntoView();
+      },
     });
   }
 }
@@ -173,7 +180,7 @@ export function showCohorts(reveal) {
   byId("cohort-notes").append(
     paragraph(
       `An edge is reported only if it can be expected in another cohort. There are ${counted(COHORTS.length, "cohort")}: ` +
-        `${COHORTS.map(cohortName).join(", ")}.`,
+        `${NAMES.join(", ")}.`,
     ),
     small.length ? warning(`Too small to say anything: ${small.join(", ")}.`) : "",
   );

@@ -20,7 +20,9 @@ export const EDGE_COLUMNS = [
   {
     key: "cohorts_agreeing",
     label: "Cohorts agreeing",
-    help: "The cohorts in which the weight has the sign that it has in all together",
+    format: (count, { cohort_weights: all }) =>
+      all ? `${count} of ${all.split(";").filter((weight) => weight !== "nan").length}` : format(count),
+    help: "Of the cohorts that have both ends, those in which the weight has the sign that it has in all together",
   },
   {
     key: "heterogeneity",
