@@ -40,7 +40,15 @@ _RUN_FACTS = (
     *("method", "edge_type", "n_samples", "effective_samples", "subject_column"),
     *("associated_pairs", "forecast_gain", "edges_before_filtering", "scale"),
 )
-_RUN_LISTS = ("covariates", "left_out", "notes", "cohorts", "cohort_samples", "small_cohorts")
+_RUN_LISTS = (
+    "covariates",
+    "left_out",
+    "notes",
+    "cohorts",
+    "cohort_samples",
+    "small_cohorts",
+    "factor_shares",
+)
 
 
 @dataclass(frozen=True)

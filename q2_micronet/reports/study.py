@@ -22,6 +22,7 @@ _SUBJECT_NAME = re.compile(
     r"(host)?[\W_]*(subject|patient|participant|individual|person|donor|host|mouse|animal)[\W_]*(id)?", re.I
 )
 _MOST_LEVELS_NAMED = 4
+_NOTABLE_SHARE = 0.25  # of a factor that was removed; a slighter one calls for no advice
 _PLAN = [
     "See how many samples a study like this needs for direct edges:",
     "qiime micronet benchmark --i-template table.qza --p-methods adaptive --p-n-samples 50 100 200 400 "
@@ -70,8 +71,11 @@ def _modular(study: Overview) -> str:
     return "associated" if study.sparse else "direct"
 
 
-def _factors(study: Overview) -> list[str]:
-    return [name for name in study.hidden if name != "sample_group"]
+def _factors(study: Overview, least: float = 0) -> dict[str, float]:
+    """Return the factors of which at least this share was removed, each with its share."""
+    names = [name for name in study.hidden if name != "sample_group"]
+    shares = json.loads(study.facts.get("factor_shares", "[]")) + [1] * len(names)
+    return {name: share for name, share in zip(names, shares, strict=False) if share >= least}
 
 
 def _declared(study: Overview) -> bool:
@@ -128,16 +132,14 @@ def _lacks_direct_links(study: Overview) -> bool:
     return bool(study.between_tables.get("associated")) and not study.between_tables["direct"]
 
 
-def _describe_factor(study: Overview, name: str) -> str:
+def _describe_factor(study: Overview, name: str, share: float) -> str:
     """Say whether a factor is a cluster or a gradient, and which levels of its closest column it marks."""
     scores, title = study.hidden[name], name.replace("_", " ").capitalize()
     is_cluster = set(scores) == {0, 1}
     what = f"a cluster of {_count(int(scores.sum()), 'sample')}" if is_cluster else "a gradient"
-    text = f"{title} is {what}."
-    if study.matches is None:
-        return text
+    text = f"{title} is {what}{f', of which {share:.0%} was removed' * (share < 1)}."
     text += _match(study, name, "It goes")
-    if name not in study.levels:
+    if name not in study.levels or study.matches is None:
         return text
     levels, column = study.levels[name].sort_values("mean", ascending=False), next(iter(study.matches[name]))
     if not is_cluster:
@@ -163,10 +165,10 @@ def _hidden(study: Overview) -> list[str]:
     if factors:
         paragraphs.append(
             f"{_count(len(factors), 'hidden factor')} moved many taxa at once, as a sequencing run, a "
-            "habitat or a gradient does. The direct edges are what remains beyond that; the associated pairs "
-            "include it."
+            "habitat or a gradient does. Each was removed from the direct edges as far as the taxa's own "
+            "links could not explain it. The associated pairs include all of it."
         )
-        paragraphs += [_describe_factor(study, name) for name in factors]
+        paragraphs += [_describe_factor(study, *factor) for factor in factors.items()]
     if groups:
         paragraphs.append(
             f"{_count(sum(groups), 'sample')} in {_count(len(groups), 'group')} are not independent, as "
@@ -203,7 +205,8 @@ def _steps(study: Overview) -> list[list[str]]:
                 "--o-filtered-network between.qza",
             ]
         )
-    best = {key: next(iter(found)) for key, found in (study.matches or {}).items() if found}
+    notable, matches = _factors(study, _NOTABLE_SHARE), study.matches or {}
+    best = {key: next(iter(matches[key])) for key in (*notable, "sample_group") if matches.get(key)}
     grouping = best.pop("sample_group", None)
     # As a covariate, a subject's ID would take away all that differs between subjects.
     subjects = [column for column in best.values() if _SUBJECT_NAME.fullmatch(column)]
@@ -216,7 +219,7 @@ def _steps(study: Overview) -> list[list[str]]:
     if subject and "subject_column" not in study.facts:
         text = "If this column names subjects or plots, declaring it is surer than finding it. Add:"
         steps.append([text, join(["--p-subject-column", subject])])
-    if study.matches is None and (_factors(study) or (_groups(study) and not _declared(study))):
+    if study.matches is None and (notable or (_groups(study) and not _declared(study))):
         steps.append(["To learn what the hidden structure stands for, add your metadata:", _METADATA])
     if len(study.modules):
         steps += [

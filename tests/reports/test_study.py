@@ -18,6 +18,7 @@ def networks(planted_study):
     direct, associated = (infer(table, edges=edges) for edges in ("direct", "associated"))
     for graph in (direct, associated):
         graph.graph["factor_scores"] = json.dumps([[1] * 40 + [0] * 80])
+        graph.graph["factor_shares"] = "[1]"
         graph.add_node("acid", **graph.nodes["t9"] | {"kind": "measurement"})
         nx.add_path(graph, [f"t{j}" for j in range(10, 20)], weight=0.3, link="direct")
     associated.add_edge("acid", "t0", weight=0.4, link="indirect")
@@ -48,3 +49,11 @@ def test_edges_between_tables_are_counted_and_no_subject_is_advised_as_a_covaria
     assert page.facts()["Associated, between tables"] == "1" and page.facts()["Direct, between tables"] == "0"
     assert "none between the tables" in supports and "Report the direct network" not in supports
     assert "--p-subject-column host_subject_id" in steps and "--p-covariates" not in steps
+
+
+def test_a_slight_factor_has_its_share_and_calls_for_no_covariate(networks, tmp_path, read):
+    direct = networks[0].copy()
+    direct.graph.update(factor_scores=json.dumps([list(range(120))]), factor_shares="[0.05]")
+    page = summary((direct, networks[1]), tmp_path, read, ph=np.arange(120) / 20)
+    assert "a gradient, of which 5% was removed. It goes with “ph”" in page.inner_text("#hidden")
+    assert "--p-covariates" not in page.inner_text("#steps")

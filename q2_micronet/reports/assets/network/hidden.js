@@ -12,7 +12,8 @@ import { distinct, groupBy, inOrder, known, sum } from "shell/values.js";
 /** A factor that takes the values 0 and 1 alone marks a cluster of samples, and has its `size`. */
 const FACTORS = DATA.factors.map((key, i) => {
   const scores = DATA.hidden.samples.map((sample) => sample[key]);
-  return { key, label: `Factor ${i + 1}`, size: String(distinct(scores).sort()) === "0,1" ? sum(scores) : null };
+  const size = String(distinct(scores).sort()) === "0,1" ? sum(scores) : null;
+  return { key, label: `Factor ${i + 1}`, size, share: DATA.run.factor_shares?.[i] ?? 1 };
 });
 
 function describe({ samples, lookedFor }, groups) {
@@ -20,11 +21,12 @@ function describe({ samples, lookedFor }, groups) {
   const loaded = ({ key }) => NODES.filter((node) => known(node[key])).length;
   const describeFactor = (factor) =>
     `${factor.label} is ${factor.size ? `a cluster of ${counted(factor.size, "sample")}` : "a gradient"}, ` +
-    `and ${counted(loaded(factor), "taxon loads", "taxa load")} on it.`;
+    `on which ${counted(loaded(factor), "taxon loads", "taxa load")}` +
+    `${factor.share < 1 ? `; ${Math.round(100 * factor.share)}% of it was removed` : ""}.`;
   const effect =
     DATA.run.edge_type === "associated"
       ? "A pair that only a factor explains is an indirect link."
-      : "The edges are what remains beyond that.";
+      : "Each was removed from the edges as far as the taxa's own links could not explain it.";
   const factors = FACTORS.length
     ? `${counted(FACTORS.length, "hidden factor")} moved many taxa at once, as a sequencing run, a habitat or a gradient does. ${effect} ` +
       FACTORS.map(describeFactor).join(" ")
