@@ -49,7 +49,7 @@ def test_a_changed_pair_is_drawn_though_no_group_has_the_edge(planted_study, tmp
     )
     assert strong > 3 * weak
 
-    page.press("#modules-table tbody tr:nth-child(2)", "Enter")
+    page.press("#modules-table tbody tr:has-text('t0')", "Enter")
     unchanged = page.figure("#changed-drawing")
     assert {"t0", "t1"} == unchanged.texts() & {"t0", "t1", "t2", "t3"}
     assert re.match(r"Module \d shows no change \(q = ", unchanged.caption())
