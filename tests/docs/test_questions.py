@@ -31,8 +31,8 @@ def test_tutorial(run_page, shared, edges_of):
     names = ("table.qza", "taxonomy.qza", "metadata.tsv")
     run_page("docs/tutorial.md", {name: shared / f"data/moving_pictures_{name}" for name in names})
     assert len(edges_of("core/direct_network.qza")) < 5
-    assert len(pd.read_table("edges.tsv")) == pytest.approx(3_800, rel=0.1)
-    assert 10 < len(edges_of("within-sites.qza")) < 380
+    assert len(pd.read_table("edges.tsv")) == pytest.approx(630, rel=0.1)
+    assert 10 < len(edges_of("within-sites.qza")) < 63
 
     sites = qiime2.Metadata.load("metadata.tsv").get_column("BodySite").to_series()
     reads = qiime2.Artifact.load("core/module_table.qza").view(pd.DataFrame).groupby(sites).sum()
@@ -43,7 +43,30 @@ def test_tutorial(run_page, shared, edges_of):
         "tongue": "module_3",
     }
     properties = qiime2.Artifact.load("core/sample_properties.qza").view(qiime2.Metadata).to_dataframe()
-    assert sorted(properties.filter(like="factor").groupby(sites).mean().idxmax()) == ["gut", "tongue"]
+    homes = properties.filter(like="factor").groupby(sites).mean().idxmax()
+    assert sorted(homes.str.split().str[-1]) == ["gut", "palm", "tongue"]
+
+
+def test_cohorts(run_page, shared):
+    files = {"table.tsv": "proportions", "metadata.tsv": "metadata"}
+    run_page("docs/cohorts.md", {name: shared / f"data/crc_cohorts.{own}.tsv" for name, own in files.items()})
+    direct, associated, pooled = (
+        graph_of(f"{name}.qza")["condition"]
+        for name in ("cohorts/direct_network", "cohorts/associated_network", "pooled")
+    )
+    assert {"s__Porphyromonas_asaccharolytica", "s__Clostridium_symbiosum"} <= set(direct)
+    edge = direct["s__Fusobacterium_nucleatum"]
+    figures = [edge[name] for name in ("weight", "weight_low", "weight_high", "cohorts_agreeing")]
+    assert figures == pytest.approx([0.22, 0.07, 0.31, 4], abs=0.03)
+    assert edge["cohort_weights"].split(";")[1] == "nan"
+    assert [len(associated), len(pooled)] == pytest.approx([40, 100], rel=0.15)
+    assert associated["s__Gemella_morbillorum"]["link"] == "indirect"
+    assert ["s__Dasheen_mosaic_virus" in near for near in (direct, associated, pooled)] == [
+        False,
+        False,
+        True,
+    ]
+    assert {"weight_low", "heterogeneity", "cohorts_agreeing"} <= set(pd.read_table("edges.tsv"))
 
 
 def test_small_study(run_page, study, save, edges_of):
