@@ -32,7 +32,8 @@ def test_the_parameters_are_those_of_the_plugin():
 def test_every_link_leads_to_a_file_and_a_heading():
     broken = []
     for page in PAGES:
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / path if path else page
             text = target.read_text("utf-8") if anchor and target.exists() else ""
             headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
