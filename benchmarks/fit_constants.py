@@ -33,7 +33,7 @@ def candidates(case):
     ):
         MicroNet(min_prevalence=0).fit(case.counts.T)
     study, order = reorder.call_args.args
-    search, log_odds, weight = calibrate.call_args.args
+    search, log_odds, weight, _ = calibrate.call_args.args
     first, second = study.feature_ids()[order].astype(int)[search.pairs.T]
     near = log_odds > LEAST_LOG_ODDS
     return calibration_terms(*calibrate.call_args.args)[near], (case.signs[first, second] == np.sign(weight))[

@@ -47,7 +47,7 @@ MOST_DIRECTION_VARIANCE = 5.0
 # With this many taxa or fewer, a direction is as large as the edges, and no hidden structure is sought.
 FEW_TAXA = 16
 # What stays uncertain of a direction, over what the taxa's own correlations put into it. Fitted.
-DIRECTION_ERROR = 1.5
+DIRECTION_ERROR = 1.8
 # And what stays uncertain even among unrelated taxa, one of which may be as steady as a spike-in.
 LEAST_DIRECTION_ERROR = 0.3
 
@@ -91,8 +91,9 @@ SEARCH_RIDGE = 0.2
 # The evidence, in nats, by which a pair of rare taxa has outgrown chance.
 DECISIVE = 10.0
 # An edge's log odds: a constant, and the weights of the search's log odds above and below zero, of how far
-# its plain z exceeds its partial one, and of the log degree of its less connected end. Fitted.
-CALIBRATION = (1.36, 0.57, 0.81, 0.75, -1.0)
+# its plain z exceeds its partial one, of the log degree of its less connected end, and of the log share of
+# its family's edges that are weak. Fitted.
+CALIBRATION = (1.52, 0.61, 0.82, 0.78, -0.85, 0.56)
 
 # --- Other pairs
 

@@ -35,4 +35,5 @@ def search_graphs(
     schedule = replace(schedule, sweeps=-(-2 * schedule.sweeps // chains))
     log_odds = anneal(search, chains, edge_prior(search, errors, relations, pool), schedule, rng, pool)
     weight = partial_correlations(search, log_odds > 0)
-    return select_edges(precision, relations, calibrate(search, log_odds, weight), weight, max_fdr)
+    score = calibrate(search, log_odds, weight, relations.families(*pairs.T))
+    return select_edges(precision, relations, score, weight, max_fdr)

@@ -12,17 +12,21 @@ from q2_micronet.core import constants as const
 from q2_micronet.core.mmia.neighborhoods import Search
 
 
-def calibrate(search: Search, log_odds: np.ndarray, weight: np.ndarray) -> np.ndarray:
+def calibrate(search: Search, log_odds: np.ndarray, weight: np.ndarray, families: np.ndarray) -> np.ndarray:
     """Return each candidate's log odds of being an edge."""
-    return calibration_terms(search, log_odds, weight) @ const.CALIBRATION
+    return calibration_terms(search, log_odds, weight, families) @ const.CALIBRATION
 
 
-def calibration_terms(search: Search, log_odds: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """Return the terms (candidates, 5) that `CALIBRATION` describes."""
+def calibration_terms(
+    search: Search, log_odds: np.ndarray, weight: np.ndarray, families: np.ndarray
+) -> np.ndarray:
+    """Return the terms (candidates, 6) that `CALIBRATION` describes."""
     probability, ends = expit(log_odds), search.pairs
+    plain = (search.marginal() * np.sign(weight) - np.abs(weight)) * np.sqrt(search.samples)
     degree = np.bincount(ends.ravel(), probability.repeat(2), len(search.correlation))
     others = np.log1p(np.maximum(degree[ends].min(axis=1) - probability, 0))
-    plain = (search.marginal() * np.sign(weight) - np.abs(weight)) * np.sqrt(search.samples)
-    return np.column_stack(
-        [np.ones(len(ends)), log_odds.clip(0), log_odds.clip(max=0), plain.clip(-2, 2), others]
-    )
+    # Where all the edges that were found are strong, few weak ones lie just beyond them.
+    found, weak = np.bincount(families, log_odds > 0), np.bincount(families, (log_odds > 0) & (log_odds < 6))
+    weak_share = np.log((weak + 0.5) / (found + 1))[families]
+    terms = (log_odds.clip(0), log_odds.clip(max=0), plain.clip(-2, 2), others, weak_share)
+    return np.column_stack([np.ones(len(ends)), *terms])
