@@ -1,16 +1,20 @@
 """`infer_dynamics` on simulated series with known drivers, beside lagged Spearman correlation.
 
 Each case is also run without any edges between taxa. `--speed` times 500 taxa x 2,000 samples instead.
+`--forecast DIR` compares held-out forecasts with ridge regression's, on the `mice_*.tsv` tables in DIR.
 """
 
 import argparse
 import time
 from dataclasses import replace
+from pathlib import Path
 
+import biom
 import numpy as np
 import pandas as pd
 import qiime2
 from scipy.stats import norm, rankdata
+from sklearn.linear_model import LinearRegression, RidgeCV
 from sklearn.metrics import average_precision_score
 
 from q2_micronet import infer_dynamics
@@ -38,6 +42,8 @@ def hidden_cause(rng, shape):
 # Name -> (the series, what else moves the taxa).
 CASES = {
     "1 x 300": (LONG, None),
+    "3 x 100": (Series(n_subjects=3, n_visits=100), None),
+    "150 x 3": (replace(SHORT, n_subjects=150, n_visits=3), None),
     "20 x 15": (MIDDLE, None),
     "40 x 6": (SHORT, None),
     "Lotka-Volterra, 1 x 300": (replace(LONG, dynamics="lotka-volterra"), None),
@@ -114,14 +120,50 @@ def speed():
     print(f"{times[1]:.1f} s of CPU ({times[0]:.1f} s at first), {times[1] / times[2]:.1f} times Spearman's")
 
 
+def ridge_gain(logs, about, treatments):
+    """Return the share of the error of each taxon's own past and the `treatments` that all taxa take away."""
+    later = np.flatnonzero(about["subject"].duplicated())
+    subjects, known = about["subject"].to_numpy()[later], about[treatments].to_numpy()[later - 1]
+    past, errors = logs[later - 1], np.zeros(2)
+    for held in (subjects == subject for subject in set(subjects)):
+        for j, y in enumerate(logs[later].T):
+            own = np.column_stack([past[:, j], known])
+            left = y - LinearRegression().fit(own[~held], y[~held]).predict(own)
+            others = past - LinearRegression().fit(own[~held], past[~held]).predict(own)
+            guess = RidgeCV(np.logspace(-1, 5, 13)).fit(others[~held], left[~held]).predict(others[held])
+            errors += np.array([np.sum((left[held] - guess) ** 2), np.sum(left[held] ** 2)]) / y.var()
+    return 1 - errors[0] / errors[1]
+
+
+def forecasts(folder):
+    studies = {
+        "cdiff": {"load_column": "biomass"},
+        "diet": {"concentrations": True, "variables": ["low_fibre"]},
+    }
+    for name, options in studies.items():
+        about = pd.read_csv(folder / f"mice_{name}.metadata.tsv", sep="\t", index_col=0)
+        about = about.sort_values(["subject", "day"])
+        values = pd.read_csv(folder / f"mice_{name}.tsv", sep="\t", index_col=0)[about.index]
+        table = biom.Table(values.to_numpy(float), values.index, values.columns)
+        graph = infer_dynamics(table, qiime2.Metadata(about), "day", subject_column="subject", **options)
+        cells = values / values.sum() * about["biomass"] if "biomass" in about else values
+        cells = cells.loc[cells.index.isin(list(graph))].T
+        logs = np.log(cells + cells[cells > 0].min() / 2).to_numpy()
+        ridge = ridge_gain(logs, about, options.get("variables", []))
+        print(f"{name}: forecast_gain {graph.graph['forecast_gain']:.3f}, ridge {ridge:.3f}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--only", nargs="+", default=[""], metavar="PREFIX")
     parser.add_argument("--speed", action="store_true")
+    parser.add_argument("--forecast", type=Path, metavar="DIR")
     options = parser.parse_args()
     if options.speed:
         speed()
+    elif options.forecast:
+        forecasts(options.forecast)
     else:
         accuracy(
             [name for name in CASES if name.startswith(tuple(options.only))], range(100, 100 + options.seeds)

@@ -42,6 +42,9 @@ def annotate(graph: nx.Graph, pool: Workers = SERIAL, pairs: Pairs | None = None
         "x": x,
         "y": y,
     }
+    # A treatment or a diagnosis is no member of the community, however many taxa follow it.
+    variables = [graph.nodes[node].get("kind") == "variable" for node in sorted(graph, key=str)]
+    columns["role"][variables], columns["role_confidence"][variables] = "peripheral", 1
     if topology.directed:
         columns["in_degree"] = np.bincount(topology.target, minlength=len(graph))
         columns["out_degree"] = np.bincount(topology.source, minlength=len(graph))

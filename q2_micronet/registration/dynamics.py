@@ -17,8 +17,8 @@ def _taken(entries: dict) -> dict:
 def register(plugin: Plugin) -> None:
     variables = (
         List[Str],
-        "Metadata columns that may drive the features, such as a treatment or a diet. A sample's value "
-        "should describe the time up to the subject's next sample.",
+        "Metadata columns that may drive the features, such as a treatment, or follow them, such as a "
+        "symptom. A treatment's value should describe the time up to the subject's next sample.",
     )
     plugin.methods.register_function(
         function=infer_dynamics,
@@ -26,7 +26,7 @@ def register(plugin: Plugin) -> None:
         description=(
             "Finds a directed network, in which A -> B says that A now tells of B at the next time point, "
             "given B's own past and its other drivers. Takes one long series or many short ones, with uneven "
-            "gaps. The network also records how much better it forecasts held-out time points than each "
+            "gaps. The network also records how much better it forecasts held-out subjects than each "
             "feature's own past does."
         ),
         inputs=_taken(inference.INPUTS),

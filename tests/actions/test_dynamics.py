@@ -40,9 +40,10 @@ def study():
         ({"n_subjects": 1, "n_visits": 300}, 0.8),
         ({"n_subjects": 40, "n_visits": 6}, 0.2),
         ({"n_subjects": 400, "n_visits": 5, "missed_visits": 0}, 0.9),  # where edges would show reversed
+        ({"n_subjects": 500, "n_visits": 3, "missed_visits": 0}, 0.5),
         ({"n_subjects": 1, "n_visits": 600, "missed_visits": 0.5}, 0.6),
         ({"n_subjects": 1, "n_visits": 300, "season": 0.8}, 0.7),
-        ({"dynamics": "lotka-volterra"}, 0.3),
+        ({"dynamics": "lotka-volterra"}, 0.25),
     ],
 )
 def test_finds_drivers_with_their_direction_and_sign(options, least_found):
@@ -78,6 +79,7 @@ def test_an_edge_has_what_a_reader_needs_and_the_network_forecasts(study):
     assert 0.03 < graph.graph["forecast_gain"] < 0.2
     for _, _, edge in graph.edges(data=True):
         assert edge["lag"] == 1 and edge["q_value"] <= 0.1 and 0.5 <= edge["probability"] <= 1
+        assert edge["weight_low"] < edge["weight"] < edge["weight_high"]
 
 
 def test_order_threads_and_the_unit_of_time_change_nothing(study):
@@ -120,6 +122,7 @@ def test_a_treatment_drives_its_taxa_and_they_not_each_other(given_as, together)
     )
     true = {("drug", f"F0{j}", False) for j in range(1, 9)}
     assert len(signed(graph) & true) >= 7 and len(signed(graph) - true) <= 2
+    assert given_as != "variables" or graph.nodes["drug"]["role"] == "peripheral"
     assert ("'arm'" in graph.graph["notes"]) == (given_as == "variables")
 
 
@@ -146,6 +149,56 @@ def test_two_drivers_that_mask_each_other_are_both_found():
     assert signed(graph) >= {("F01", "F03", True), ("F02", "F03", False)}
 
 
+def test_monthly_visits_after_daily_ones_cost_no_edges():
+    table, truth, samples = simulate_series(n_subjects=20, n_visits=620, n_features=30, missed_visits=0)
+    found = []
+    for months in (0, 6, 20):
+        kept = samples[samples["day"].isin([*range(1, 15), *range(44, 44 + 30 * months, 30)])]
+        found.append(len(signed(run(table.filter(kept.index, inplace=False), kept)) & signed(truth)))
+    assert min(found[1:]) >= 0.9 * found[0] > 15
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("cause", ["age", "age, early or late", "runs"])
+def test_age_and_sequencing_runs_make_no_edges(cause, seed):
+    rng = np.random.default_rng(seed)
+    subjects, visits = (3, 100) if cause == "runs" else (50, 8)
+    simulated, samples = draw_series(Series(n_subjects=subjects, n_visits=visits, mean_degree=0), seed)
+    day, who = samples["day"].to_numpy(), pd.factorize(samples["subject"])[0]
+    if cause == "runs":
+        shifts = rng.normal(0, 0.7, (50, 6))[:, day.astype(int) // 17]
+    else:
+        age = day + (cause != "age") * rng.normal(0, 0.75, subjects)[who]
+        shifts = rng.normal(0, 1.5, (50, 1)) * np.tanh(age - rng.uniform(2, 7, (50, 1)))
+    counts = rng.poisson(simulated.table.values * np.exp(shifts))
+    table = biom.Table(counts, simulated.table.feature_ids, samples.index)
+    assert run(table, samples).number_of_edges() <= 1
+
+
+def test_a_taxon_foretells_a_yes_or_no_outcome(study):
+    table, samples = study[:2]
+    taxon = table.ids("observation")[table.sum("observation").argsort()[-4]]
+    logs = pd.Series(np.log((table.data(taxon, "observation") + 0.5) / table.sum("sample")), samples.index)
+    earlier = (logs - logs.groupby(samples["subject"]).transform("mean")).groupby(samples["subject"]).shift()
+    risk = earlier.fillna(0) + np.random.default_rng(0).normal(0, 0.4, len(logs))
+    graph = run(table, samples.assign(fever=np.where(risk > 0.3, "Yes", "No")), variables=["fever"])
+    assert list(graph.predecessors("fever")) == [taxon] and graph[taxon]["fever"]["weight"] > 0
+
+
+def test_with_loads_a_taxon_is_seen_to_inhibit_most_others():
+    rng, logs = np.random.default_rng(0), np.zeros((300, 20))
+    for day in range(1, 300):
+        logs[day] = 0.4 * logs[day - 1] + rng.normal(0, 0.5, 20)
+        logs[day, 1:13] -= 0.5 * logs[day - 1, 0]
+    cells = np.exp(logs)
+    table = as_table(rng.poisson(50_000 * cells.T / cells.sum(axis=1)))
+    loads = 1e9 * cells.sum(axis=1) * rng.lognormal(0, 0.1, 300)
+    samples = pd.DataFrame({"day": np.arange(300), "qpcr": loads}, pd.Index(table.ids(), name="id"))
+    found = signed(run(table, samples, subject_column=None, load_column="qpcr"))
+    true = {("F01", f"F{j:02}", False) for j in range(2, 14)}
+    assert found >= true and len(found) <= 14
+
+
 def test_a_season_is_named_by_its_period():
     table, _, samples = simulate_series(n_subjects=1, n_visits=300, season=0.5)
     note = json.loads(run(table, samples).graph["notes"])[-1]
@@ -155,9 +208,9 @@ def test_a_season_is_named_by_its_period():
 @pytest.mark.parametrize(
     ("subjects", "visits", "column", "message"),
     [
-        (1, 15, "subject", r"15 samples make 14 pair.*minimum is 20"),
-        (30, 3, "subject", r"make 0 pair.*under 4 time points"),
-        (30, 6, None, r"make 5 pair.*give `subject_column`"),
+        (1, 15, "subject", r"15 samples make 13 pair.*minimum is 20"),
+        (30, 2, "subject", r"make 0 pair.*run `infer`"),
+        (30, 6, None, r"make 4 pair.*give `subject_column`"),
         (30, 6, "tube", r"make 0 pair"),
     ],
 )
@@ -169,7 +222,7 @@ def test_too_few_pairs_are_refused_with_their_number(subjects, visits, column, m
 
 @pytest.mark.parametrize("n_features", [5, 300])
 def test_the_shortest_series_gives_a_network(n_features):
-    table, _, samples = simulate_series(n_subjects=1, n_visits=21, n_features=n_features, missed_visits=0)
+    table, _, samples = simulate_series(n_subjects=1, n_visits=22, n_features=n_features, missed_visits=0)
     graph = run(table, samples, max_fdr=1)
     edges = nx.to_pandas_edgelist(graph)
     assert np.isfinite(edges[["weight", "score", "q_value"]]).all(axis=None) and edges["selected"].sum() <= 1

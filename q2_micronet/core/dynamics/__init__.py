@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.special import expit
 
-from q2_micronet.core.dynamics import constants as const
 from q2_micronet.core.dynamics.drivers import FOLLOWERS_A_SEARCH, Drivers, find_drivers, forecast
 from q2_micronet.core.dynamics.transitions import Transitions, read_transitions
 from q2_micronet.core.dynamics.visits import Visits, read_visits
 from q2_micronet.core.edges import Edges, cut_for
 from q2_micronet.core.mmia.selection import q_values
+from q2_micronet.core.pairs.intervals import with_intervals
 from q2_micronet.core.relations import PairClasses
 from q2_micronet.core.runtime import Workers
 from q2_micronet.core.schedule import Schedule
@@ -34,21 +34,25 @@ def estimate(study: Study, pool: Workers, max_fdr: float, rng: np.random.Generat
         return Drivers(*map(np.vstack, zip(*(vars(drivers).values() for drivers in found), strict=True)))
 
     expected = np.empty_like(data.surprises)
-    for held_out in np.array_split(np.arange(n), const.FOLDS):
+    for held_out in visits.folds():
         rest = data.take(np.delete(np.arange(n), held_out))
         expected[held_out] = forecast(rest, search(rest, _QUICK_SCHEDULE), data.past[held_out])
     errors = [np.sum((data.surprises - guess) ** 2, dtype=float) for guess in (expected, 0)]
 
-    for _ in range(const.SAME_DAY_ROUNDS):
-        data = data.given_same_day(forecast(data, search(data, _QUICK_SCHEDULE), data.past), pool)
+    data = data.given_same_day(forecast(data, search(data, _QUICK_SCHEDULE), data.past), pool)
     drivers = search(data, _SCHEDULE)
 
-    kept = np.isfinite(drivers.log_odds) & (drivers.weight != 0)
+    source, target = drivers.columns, np.broadcast_to(followers[:, None], drivers.columns.shape)
+    kept, p = np.isfinite(drivers.log_odds) & (drivers.weight != 0), study.shape()[0]
+    # A taxon that follows a treatment shows how long that has lasted, and so would seem to end it.
+    answers = np.isin(source * p + target, (target * p + source)[drivers.log_odds > 0])
+    outcome = np.isin(target, study.variables())
+    kept &= ~(outcome & (answers | np.isin(source, study.variables())))
     score, weight = drivers.log_odds[kept], drivers.weight[kept]
-    q_value = np.maximum(q_values(score, np.zeros(len(score))), const.LEAST_LOCAL_FDR_SHARE * expit(-score))
-    return Edges(
-        source=drivers.columns[kept],
-        target=followers[np.nonzero(kept)[0]],
+    q_value = q_values(score, 2 * relations.families(source[kept], target[kept]) + outcome[kept])
+    edges = Edges(
+        source=source[kept],
+        target=target[kept],
         weight=weight,
         score=score,
         selected=q_value <= cut_for(max_fdr),
@@ -64,27 +68,22 @@ def estimate(study: Study, pool: Workers, max_fdr: float, rng: np.random.Generat
         },
         directed=True,
     )
+    # There are as many ordered pairs as √2 times the features have unordered ones.
+    return with_intervals(edges, drivers.variance[kept], round(p * 2**0.5), cut_for(max_fdr))
 
 
 def _notes(study: Study, visits: Visits, data: Transitions) -> tuple[str, ...]:
     """Return how the series were understood."""
     (n, p), count = data.surprises.shape, len(visits.starts)
-    notes = [f"The edges rest on {n:,} pairs of consecutive time points, usually {visits.lag:g} apart."]
+    notes = [f"The edges rest on {n:,} pairs of consecutive time points, at a lag of {visits.lag:g}."]
     if count < len(visits.order):
         notes.append(
             f"The {len(visits.order):,} samples were averaged into {count:,} time points."
             + " If they are of several subjects, give `subject_column`." * (study.design.subjects is None)
         )
-    if short := np.count_nonzero(visits.lengths() < const.MIN_VISITS):
-        notes.append(
-            f"{short:,} time point(s) make no pair, as their subjects have under {const.MIN_VISITS}."
-        )
-    if len(data.periods):
-        periods = ", ".join(f"{period:,.4g}" for period in sorted(data.periods))
-        notes.append(f"Trends or seasons that many features share were taken out, with periods of {periods}.")
     if len(silent := study.feature_ids()[~data.past[:, :p].any(axis=0)]):
         notes.append(
             f"{len(silent):,} node(s) can have no edges, as they do not change within a subject beyond what "
             f"was adjusted for: {name_some(silent)}."
         )
-    return tuple(notes)
+    return (*notes, *data.notes)

@@ -29,6 +29,7 @@ class Drivers:
     columns: np.ndarray  # of `Transitions.past`
     log_odds: np.ndarray  # -inf for that, and for a component
     weight: np.ndarray  # the partial correlation, given the likely drivers
+    variance: np.ndarray  # of that
 
 
 def find_drivers(
@@ -74,7 +75,7 @@ def find_drivers(
     log_odds = anneal(search, 1, prior, schedule, rng, SERIAL).reshape(columns.shape)
     weight = weights(log_odds > 0)
     log_odds = np.where(other, log_odds + chance.log_factors(weight) - first, -np.inf)
-    return Drivers(columns, log_odds + chance.echoes(weight, log_odds), weight)
+    return Drivers(columns, log_odds + chance.echoes(weight, log_odds), weight, chance.variance)
 
 
 def forecast(data: Transitions, drivers: Drivers, past: np.ndarray) -> np.ndarray:
