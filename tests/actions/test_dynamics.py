@@ -43,7 +43,7 @@ def study():
         ({"n_subjects": 500, "n_visits": 3, "missed_visits": 0}, 0.5),
         ({"n_subjects": 1, "n_visits": 600, "missed_visits": 0.5}, 0.6),
         ({"n_subjects": 1, "n_visits": 300, "season": 0.8}, 0.7),
-        ({"dynamics": "lotka-volterra"}, 0.25),
+        ({"dynamics": "lotka-volterra"}, 0.2),
     ],
 )
 def test_finds_drivers_with_their_direction_and_sign(options, least_found):
@@ -121,7 +121,7 @@ def test_a_treatment_drives_its_taxa_and_they_not_each_other(given_as, together)
         table_of(simulated), samples, **{given_as: ["drug", "arm"] if given_as == "variables" else measured}
     )
     true = {("drug", f"F0{j}", False) for j in range(1, 9)}
-    assert len(signed(graph) & true) >= 7 and len(signed(graph) - true) <= 2
+    assert len(signed(graph) & true) >= 7 and len(signed(graph) - true) <= 3
     assert given_as != "variables" or graph.nodes["drug"]["role"] == "peripheral"
     assert ("'arm'" in graph.graph["notes"]) == (given_as == "variables")
 

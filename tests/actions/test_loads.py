@@ -99,3 +99,19 @@ def test_bad_loads_are_refused_with_the_cause(treated, change, options, message)
     metadata = columns(qpcr=change(treated[1].to_dataframe()["qpcr"].to_numpy()))
     with pytest.raises(InputError, match=message):
         infer(treated[0]["load_column"][1], metadata=metadata, **{"load_column": "qpcr"} | options)
+
+
+@pytest.mark.parametrize("way", ["load_column", "spike_ins"])
+def test_the_pipelines_hand_the_loads_on(treated, way):
+    from qiime2.plugins import micronet
+
+    value, table = treated[0][way]
+    table = qiime2.Artifact.import_data("FeatureTable[Frequency]", table)
+    options = {"table": table, "metadata": treated[1], way: value}
+    groups = micronet.actions.infer_groups(group_column="drug", **options).networks
+    for network in (micronet.actions.core_network(**options)[0], *groups.values()):
+        graph = network.view(nx.Graph)
+        assert graph.graph["scale"] == "absolute" and len(graph) == 20
+    assert micronet.actions.compare_groups(group_column="drug", permutations=19, **options)[
+        0
+    ].get_index_paths()
