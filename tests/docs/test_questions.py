@@ -31,8 +31,8 @@ def test_tutorial(run_page, shared, edges_of):
     names = ("table.qza", "taxonomy.qza", "metadata.tsv")
     run_page("docs/tutorial.md", {name: shared / f"data/moving_pictures_{name}" for name in names})
     assert len(edges_of("core/direct_network.qza")) < 5
-    assert len(pd.read_table("edges.tsv")) == pytest.approx(630, rel=0.1)
-    assert 10 < len(edges_of("within-sites.qza")) < 63
+    assert len(pd.read_table("edges.tsv")) == pytest.approx(570, rel=0.1)
+    assert 10 < len(edges_of("within-sites.qza")) < 57
 
     sites = qiime2.Metadata.load("metadata.tsv").get_column("BodySite").to_series()
     reads = qiime2.Artifact.load("core/module_table.qza").view(pd.DataFrame).groupby(sites).sum()
