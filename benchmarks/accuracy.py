@@ -1,6 +1,6 @@
 """Scores the adaptive method on simulated studies of many sizes and designs: the tables of docs/accuracy.md.
 
-Usage: .venv/bin/python benchmarks/accuracy.py [sizes] [designs] [undeclared] [real]
+Usage: .venv/bin/python benchmarks/accuracy.py [sizes] [designs] [undeclared] [intervals] [real]
 
 Each study is drawn twice, with a network and without one. `real` reads ../shared/data.
 """
@@ -114,6 +114,24 @@ def undeclared(pool):
     return rows
 
 
+def intervals(pool):
+    """How often a true edge's interval, from 200 samples, covers its weight in 4,000."""
+    rows = {}
+    for kind in (*field_studies.CLEAN, field_studies.batches, field_studies.subjects):
+        covered = []
+        for seed, graph in enumerate(field_studies.GRAPHS, 9_000):
+            small, large = (kind(field_studies.Community(60, graph, seed), n) for n in (200, 4_000))
+            edges, weights = (
+                MicroNet().fit(small.counts.T).edges_,
+                MicroNet(max_fdr=1).fit(large.counts.T).weights_,
+            )
+            edges = edges.take(edges.selected & (small.signs[edges.source, edges.target] != 0))
+            aim, bounds = weights[edges.source, edges.target], edges.attributes
+            covered += [*((bounds["weight_low"] <= aim) & (aim <= bounds["weight_high"]))]
+        rows[kind.__name__] = {"edges": len(covered), "covered": np.mean(covered)}
+    return rows
+
+
 def real(pool):
     """Overlaps of networks that should agree, and the edges left once every taxon is shuffled."""
 
@@ -151,7 +169,7 @@ def real(pool):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sizes, designs, undeclared, real)}
+    parts = {part.__name__: part for part in (sizes, designs, undeclared, intervals, real)}
     with workers(1) as pool:
         for name in sys.argv[1:] or parts:
             print(pd.DataFrame(parts[name](pool)).T.round(3).to_string(na_rep=""), end="\n\n", flush=True)
