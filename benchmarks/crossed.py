@@ -53,7 +53,8 @@ def draw(margins, kind, design, effect, rng, one_group=False):
         )
     depth = rng.lognormal(np.log(5_000), 0.5, N) / np.where(second & (design == "unequal depth"), 5, 1)
     shares = np.take_along_axis(margins, (ndtr(hidden) * (margins.shape[1] - 1)).astype(int), axis=1)
-    reads = rng.poisson(shares / shares[:P].sum(axis=0) * depth / (25 if kind == "presence" else 1))
+    totals = shares.reshape(2, P, N).sum(axis=1).repeat(P, axis=0)
+    reads = rng.poisson(shares / totals * depth / (25 if kind == "presence" else 1))
     names = [f"f{j:02}" for j in range(2 * P)]
     values = {"proportions": reads[:P] / reads[:P].sum(axis=0), "presence": reads[:P] > 0}.get(
         kind, reads[:P]
