@@ -50,7 +50,7 @@ def artifacts():
     return {str(artifact.type): artifact for artifact in (network, *others)}
 
 
-@pytest.mark.parametrize(("kind", "name"), EXPORTS)
+@pytest.mark.parametrize(("kind", "name"), sorted(EXPORTS))
 def test_an_exported_file_has_an_extension(artifacts, kind, name):
     """Galaxy collects no other file."""
     file = artifacts[kind].view(MANAGER.formats[name].format)
