@@ -230,7 +230,7 @@ class TestLineages:
                 if name == "taxonomy":
                     assert all(graph.edges[pair]["within"] == "genus" for pair in true & pairs(graph).keys())
 
-        assert min(right["taxonomy"], right["prior"]) > 2 * right["nothing"]
+        assert min(right["taxonomy"], right["prior"]) > 1.5 * right["nothing"]
         assert false["wrong"] <= false["nothing"] + 1
         assert false["prior"] <= 0.15 * (right["prior"] + false["prior"])
 

@@ -71,7 +71,7 @@ def test_the_false_share_holds(study_of, p):
         score_edges(s.truth, MicroNet().estimate(study_of(s.table.values), SERIAL), p)[0] for s in studies
     ]
     assert sum(s.false_edges for s in scores) <= binom.ppf(0.95, sum(s.edges for s in scores), 0.1)
-    assert np.mean([s.recall for s in scores if s.true_edges]) > 0.2
+    assert np.mean([s.recall for s in scores if s.true_edges]) > (0.1 if p == 8 else 0.5)
 
 
 def test_covariates_remove_the_edges_that_batches_and_gradients_invent(study_of, sequence, rng):

@@ -87,7 +87,7 @@ def test_case_control(run_page, shared, public_table, save):
     run_page("docs/case-control.md", {"metadata.tsv": shared / "data/baxter_crc.metadata.tsv"})
     near = graph_of("cancer.qza")
     assert "Porphyromonas" in {near.nodes[node]["genus"] for node in near["dx=cancer"]}
-    effects = download("relate.qzv", "effects.tsv").query("variable == 'dx=cancer'")
+    effects = download("relate.qzv", "effects.tsv").query("variable == 'dx=cancer' and effect > 0")
     module = effects.nsmallest(1, "p_value")["module"].item().removeprefix("module_")
     nodes = qiime2.Artifact.load("taxa.qza").view(qiime2.Metadata).to_dataframe()
     oral = {"Porphyromonas", "Fusobacterium", "Parvimonas", "Peptostreptococcus"}

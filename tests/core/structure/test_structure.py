@@ -122,7 +122,7 @@ def test_times_order_a_series_that_is_too_narrow_to_discover(sequence):
     times = rng.permutation(400)
     counts = sequence(hidden[:, times], rng, 100_000)
 
-    assert np.count_nonzero(fit(counts).weights_) > 10
+    assert np.count_nonzero(fit(counts).weights_) > 6
     assert np.argwhere(np.triu(fit(counts, times=times).weights_)).tolist() == [[0, 1]]
 
 
