@@ -229,7 +229,10 @@ def test_each_groups_network_has_the_same_features_and_layout():
 def test_the_action_saves_every_groups_network_whatever_its_name(groups, keys, tmp_path):
     from qiime2.plugins.micronet import actions
 
-    table = qiime2.Artifact.import_data("FeatureTable[Frequency]", table_of(counts(180, slice(0, 60))))
+    # The biom-format of QIIME 2's distributions cannot read back an ID that is not ASCII.
+    table = table_of(counts(180, slice(0, 60)))
+    plain = {id_: f"t{j}" for j, id_ in enumerate(table.ids("observation"))}
+    table = qiime2.Artifact.import_data("FeatureTable[Frequency]", table.update_ids(plain, "observation"))
     (networks,) = actions.infer_groups(table, metadata_of(site=np.repeat(groups, 60)), "site")
     saved = qiime2.ResultCollection.load(networks.save(str(tmp_path / "networks")))
     assert list(saved.keys()) == keys
